@@ -19,7 +19,7 @@ FLAGS_avx2 := -mavx2 -mfma -mf16c -mbmi2
 FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl
 
 system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(1)))
-INCLUDES := -Icommon -D_GNU_SOURCE -DPOSTLENS_VERSION='"$(VERSION)"' $(call system_headers,libpng OpenEXR)
+INCLUDES := -Icommon -Itools -D_GNU_SOURCE -DPOSTLENS_VERSION='"$(VERSION)"' $(call system_headers,libpng OpenEXR)
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 SHARED_FLAGS = $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(SANITIZERS) -pthread -ffunction-sections -MMD -MP
@@ -28,6 +28,8 @@ C_FLAGS = -std=c11 $(SHARED_FLAGS) -Wstrict-prototypes -Wmissing-prototypes -fop
 LINK = $(CC) $(SANITIZERS) -pthread -Wl,--gc-sections,--as-needed $(LDFLAGS) -o $@ $^
 LIBS := $(shell $(PKG_CONFIG) --libs libpng OpenEXR) -ldeflate -lz $(OPENMP_LIBS) -lstdc++ -lm
 
+# The C and C++ files in these folders and one level below.
+sources = $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*.cpp $(folder)/*/*.c))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(filter-out %.simd.c,$(1)))) \
 	$(foreach set,$(INSTRUCTION_SETS),$(patsubst %.simd.c,$(BUILD)/obj/%.$(set).o,$(filter %.simd.c,$(1))))
 
@@ -39,7 +41,7 @@ LIBRARY := $(BUILD)/libpostlens.a
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 MANUALS := $(TOOLS:%=$(BUILD)/man/%.1)
 COMPLETIONS := $(TOOLS:%=$(BUILD)/completion/%)
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter-out %.simd.c,$(wildcard tests/unit/*.c)))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/tests/%,$(notdir $(filter-out %.simd.c,$(call sources,tests/unit))))
 UNIT_TESTS := $(filter-out $(foreach tool,$(LEFT_OUT),$(BUILD)/tests/$(tool)_%),$(UNIT_TESTS))
 TEST_HELPERS := $(patsubst tests/helpers/%.c,$(BUILD)/helpers/%,$(wildcard tests/helpers/*.c))
 
@@ -60,7 +62,7 @@ $(BUILD)/obj/%.o: %.cpp
 	$(CXX) -std=c++17 $(SHARED_FLAGS) $(CXXFLAGS) -c $< -o $@
 
 # tinyexr's PIZ encoder shifts into the sign bit, which is defined only from C++20.
-$(BUILD)/obj/common/io/exr_tinyexr.o: SHARED_FLAGS += -std=c++20
+$(BUILD)/obj/common/exr/tinyexr.o: SHARED_FLAGS += -std=c++20
 
 define simd_rule
 $$(BUILD)/obj/%.$(1).o: %.simd.c
@@ -69,19 +71,20 @@ $$(BUILD)/obj/%.$(1).o: %.simd.c
 endef
 $(foreach set,$(INSTRUCTION_SETS),$(eval $(call simd_rule,$(set))))
 
-$(LIBRARY): $(call objects,$(wildcard common/*/*.c common/*/*.cpp))
+$(LIBRARY): $(call objects,$(call sources,common/*))
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(BUILD)/bin/%: $$(call objects,$$(wildcard tools/$$*/*.c)) $(LIBRARY)
+$(BUILD)/bin/%: $$(call objects,$$(call sources,tools/$$*)) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $(LIBS_$*) $(LIBS)
 
-# tests/unit/TOOL_topic.c is also linked with the files of tools/TOOL, less its main.c.
+# tests/unit/tools/TOOL_topic.c is also linked with the files of tools/TOOL, less its main.c.
 tested_tool = $(firstword $(subst _, ,$(1)))
-tested_sources = $(filter-out %/main.c,$(wildcard tools/$(call tested_tool,$(1))/*.c tests/unit/$(1).simd.c))
-$(BUILD)/obj/tests/%.o: INCLUDES += -Itools -Itests
-$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $$(call objects,$$(call tested_sources,$$*)) $(LIBRARY)
+tested_sources = $(filter %/$(1).c %/$(1).simd.c,$(call sources,tests/unit)) \
+	$(filter-out %/main.c,$(call sources,tools/$(call tested_tool,$(1))))
+$(BUILD)/obj/tests/%.o: INCLUDES += -Itests -Itests/unit
+$(BUILD)/tests/%: $$(call objects,$$(call tested_sources,$$*)) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -lcmocka $(LIBS_$(call tested_tool,$*)) $(LIBS)
 
@@ -133,8 +136,8 @@ deb: $(PROGRAMS) $(MANUALS) $(COMPLETIONS)
 clean:
 	rm -rf $(BUILD)
 
-SOURCES := $(filter-out $(LEFT_OUT:%=tools/%/%),$(wildcard common/*/*.c tools/*/*.c tests/*/*.c))
-TIDY_FLAGS = -std=c11 -fopenmp $(INCLUDES) -Itools -Itests $(WARNINGS)
+SOURCES := $(filter-out $(LEFT_OUT:%=tools/%/%),$(filter %.c,$(call sources,common/* tools/* tests/*)))
+TIDY_FLAGS = -std=c11 -fopenmp $(INCLUDES) -Itests -Itests/unit $(WARNINGS)
 
 tidy: $(SOURCES:%=%.tidy)
 
@@ -146,4 +149,4 @@ tidy: $(SOURCES:%=%.tidy)
 print-flags:
 	@echo $(subst ",\",$(TIDY_FLAGS))
 
--include $(wildcard $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

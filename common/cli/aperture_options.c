@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "io/source.h"
+#include "job/source.h"
 #include "kernels/convert.h"
 
 #define WIDEST_PIXEL 16.0f // far beyond any camera; keeps a sprite's size within reason

@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "cli/aperture_options.h"
+#include "defocus/scene_rows.h"
 #include "kernels/convert.h"
-#include "optics/scene_rows.h"
 
 enum { PARALLEL_PIXELS = 1 << 14 }; // below this, waking the team costs more than the work
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/job.h"
-#include "optics/defocus.h"
+#include "defocus/defocus.h"
 
 typedef struct {
     const char *origin; // for messages

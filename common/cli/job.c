@@ -9,9 +9,9 @@
 #include "base/threads.h"
 #include "cli/progress.h"
 #include "cli/shared_options.h"
-#include "io/history.h"
-#include "io/protected.h"
-#include "io/sink.h"
+#include "job/history.h"
+#include "job/protected.h"
+#include "job/sink.h"
 #include "simd/dispatch.h"
 
 typedef struct JobState {

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "cli/tool.h"
-#include "io/source.h"
+#include "job/source.h"
 
 typedef struct {
     const Tool *tool;

@@ -7,7 +7,7 @@
 #include <strings.h>
 
 #include "cli/help.h"
-#include "io/exr.h"
+#include "exr/exr.h"
 
 enum { MOST_SHARED_OPTIONS = 2 * ROLE_COUNT + 20 };
 

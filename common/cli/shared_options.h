@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/tool.h"
-#include "io/roles.h"
+#include "renderers/roles.h"
 
 typedef struct {
     const char *output, *tee, *frames, *max_memory;

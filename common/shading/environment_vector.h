@@ -6,7 +6,8 @@
 // The four channels of LANES consecutive texels.
 VECTOR_INLINE void texels_to_channels(const Texel *texels, vfloat channels[4]) {
     vfloat packed[4];
-    UNROLL for (int index = 0; index < 4; index++) packed[index] = vload(texels + index * LANES / 4);
+    UNROLLED_FOR (int index = 0; index < 4; index++)
+        packed[index] = vload(texels + index * LANES / 4);
     vfloat even_low = veven(packed[0], packed[1]), even_high = veven(packed[2], packed[3]);
     vfloat odd_low = vodd(packed[0], packed[1]), odd_high = vodd(packed[2], packed[3]);
     channels[0] = veven(even_low, even_high);

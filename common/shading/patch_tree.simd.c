@@ -6,14 +6,16 @@ enum { SUM_AREA = 4, SUM_BRIGHTNESS, SUM_X, SUM_Y, SUM_Z, SUM_COUNT }; // after 
 
 VECTOR_INLINE void sum_columns(const Environment *map, int face, int x, int top, int bottom,
                                vfloat sums[SUM_COUNT]) {
-    UNROLL for (int index = 0; index < SUM_COUNT; index++) sums[index] = vsplat(0);
+    UNROLLED_FOR (int index = 0; index < SUM_COUNT; index++)
+        sums[index] = vsplat(0);
     for (int y = top; y < bottom; y++) {
         MapPosition at = {vlanes() + (float)x, vsplat((float)y)};
         vfloat channels[4], area = environment_solid_angle(map->shape, at);
         texels_to_channels(environment_row(map, face * shape_face_height(map->shape) + y) + x, channels);
         Real3 direction = environment_direction(map->shape, face, at);
         vfloat brightness = area * (vabs(channels[0]) + vabs(channels[1]) + vabs(channels[2]) + PATCH_GLOW);
-        UNROLL for (int index = 0; index < 4; index++) sums[index] += area * channels[index];
+        UNROLLED_FOR (int index = 0; index < 4; index++)
+            sums[index] += area * channels[index];
         sums[SUM_AREA] += area;
         sums[SUM_BRIGHTNESS] += brightness;
         sums[SUM_X] += brightness * direction.x;
@@ -40,7 +42,8 @@ void SIMD(patch_leaves)(const Environment *map, int face, int y, int block, Patc
         vfloat columns[SUM_COUNT];
         sum_columns(map, face, x, y * block, bottom, columns);
         for (int lane = 0; lane < min_int(LANES, width - x); lane++) {
-            UNROLL for (int index = 0; index < SUM_COUNT; index++) sums[index] += columns[index][lane];
+            UNROLLED_FOR (int index = 0; index < SUM_COUNT; index++)
+                sums[index] += columns[index][lane];
             if (++gathered < block && x + lane < width - 1)
                 continue;
             *leaves++ = leaf_of(sums);

@@ -20,13 +20,13 @@ typedef struct {
 
 VECTOR_INLINE void add_patch(Tile *restrict tile, const Patch *restrict patch) {
     Real3 direction = real3(patch->direction);
-    UNROLL for (int index = 0; index < VECTORS; index++) {
+    UNROLLED_FOR (int index = 0; index < VECTORS; index++) {
         // Half the chord is the sine of the half vector.
         Real3 chord = real3_subtract(tile->directions[index], direction);
         vfloat sin2_half = 0.25f * real3_dot(chord, chord);
         vfloat weight = ggx_distribution(sin2_half, vsplat(tile->alpha)) * vmax(1 - 2 * sin2_half, vsplat(0));
-        UNROLL for (int channel = 0; channel < 4; channel++) tile->power[index][channel] +=
-            weight * patch->power[channel];
+        UNROLLED_FOR (int channel = 0; channel < 4; channel++)
+            tile->power[index][channel] += weight * patch->power[channel];
         tile->solid_angle[index] += weight * patch->solid_angle;
     }
 }

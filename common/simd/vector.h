@@ -27,8 +27,8 @@
 #endif
 
 #define VECTOR_INLINE static inline __attribute__((always_inline))
-// Before a short loop of constant length, so that its arrays of vectors stay in registers.
-#define UNROLL _Pragma("GCC unroll 32")
+// A short loop of constant length, unrolled so that its arrays of vectors stay in registers.
+#define UNROLLED_FOR _Pragma("GCC unroll 32") for
 
 typedef float vfloat __attribute__((vector_size(LANES * 4)));
 typedef int32_t vint __attribute__((vector_size(LANES * 4)));
@@ -230,8 +230,8 @@ VECTOR_INLINE vfloat vzip_high(vfloat even, vfloat odd) {
 
 #define VECTOR_REDUCTION(name, combine)                                                                      \
     VECTOR_INLINE float name(vfloat value) {                                                                 \
-        UNROLL for (int distance = LANES / 2; distance; distance /= 2) value =                               \
-            combine(value, vpermute(value, vlanes_int() ^ distance));                                        \
+        UNROLLED_FOR (int distance = LANES / 2; distance; distance /= 2)                                     \
+            value = combine(value, vpermute(value, vlanes_int() ^ distance));                                \
         return value[0];                                                                                     \
     }
 #define VECTOR_ADD(a, b) ((a) + (b))

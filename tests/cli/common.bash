@@ -7,7 +7,7 @@
 #   exrvalue FILE CHANNEL X,Y|sum|min|max|mean     prints one number a frame; FILE is EXR or PNG, or -
 #   exrvalue FILE @ATTRIBUTE|channels|window|frames
 
-ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BUILD=${POSTLENS_BUILD:-$ROOT/build}
 SHARED=$ROOT/../shared
 PATH=$BUILD/bin:$BUILD/helpers:$PATH

@@ -1,7 +1,7 @@
 // .cube lookup tables.
 #include "fuzz.h"
 
-#include "tonemap/cube.h"
+#include "tonemap/transforms/cube.h"
 
 static void fuzz(const char *bytes, size_t size) {
     Cube cube;

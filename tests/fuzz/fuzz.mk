@@ -4,9 +4,10 @@ CPPFLAGS += -DSIMD_TARGET=baseline
 
 FUZZED := $(wildcard common/base/*.c common/image/*.c) common/simd/dispatch.c \
 	$(addprefix common/kernels/,byte_planes.simd.c convert.c convert.simd.c) \
-	$(addprefix common/io/,exr_decode.c exr_format.c exr_parse.c exr_openexr.cpp exr_tinyexr.cpp \
-		frame_list.c history.c marks.c pattern.c png_decode.c stream.c) \
-	common/shading/lights.c tools/coc/keys.c tools/tonemap/cube.c tools/lenstrace/mesh.c tools/lenstrace/obj_file.c
+	$(addprefix common/exr/,decode.c format.c parse.c openexr.cpp tinyexr.cpp) common/png/decode.c \
+	$(wildcard common/sequence/*.c) $(addprefix common/job/,history.c marks.c stream.c) \
+	common/shading/lights.c tools/coc/keys.c tools/tonemap/transforms/cube.c \
+	$(addprefix tools/lenstrace/scene/,mesh.c obj_file.c)
 
 $(BUILD)/libfuzzed.a: $(call objects,$(FUZZED))
 	rm -f $@

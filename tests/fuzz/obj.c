@@ -1,7 +1,7 @@
 // Wavefront OBJ meshes.
 #include "fuzz.h"
 
-#include "lenstrace/mesh.h"
+#include "lenstrace/scene/mesh.h"
 
 static void fuzz(const char *bytes, size_t size) {
     Mesh mesh = {0};

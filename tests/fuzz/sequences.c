@@ -1,7 +1,7 @@
 // Frame patterns and frame lists.
 #include "fuzz.h"
 
-#include "io/pattern.h"
+#include "sequence/pattern.h"
 
 static void fuzz(const char *bytes, size_t size) {
     char *text = string_format("%.*s", (int)size, bytes);

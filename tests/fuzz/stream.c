@@ -4,9 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "io/exr.h"
-#include "io/marks.h"
-#include "io/stream.h"
+#include "exr/exr.h"
+#include "job/marks.h"
+#include "job/stream.h"
 
 // Whatever is read must also be fit to write.
 static void check_header(Frame *frame) {

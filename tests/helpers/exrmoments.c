@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "io/source.h"
+#include "job/source.h"
 #include "kernels/convert.h"
 
 // The sum of value * (x - centre[0])^power_x * (y - centre[1])^power_y.

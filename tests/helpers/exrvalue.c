@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "io/source.h"
+#include "job/source.h"
 #include "kernels/convert.h"
 
 static const Channel *find_channel(const Frame *frame, const char *name) {

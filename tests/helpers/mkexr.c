@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "io/exr.h"
-#include "io/output_file.h"
+#include "exr/exr.h"
+#include "job/output_file.h"
 #include "kernels/convert.h"
 
 static Box parse_box(const char *text) {

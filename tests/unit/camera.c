@@ -1,5 +1,5 @@
 // Lens values and matrices in headers.
-#include "io/camera.h"
+#include "renderers/camera.h"
 
 #include "unit/unit.h"
 

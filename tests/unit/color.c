@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "color/temperature.h"
-#include "io/color_space.h"
+#include "renderers/color_space.h"
 
 static void matrices_have_their_published_values(void **state) {
     (void)state;

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "io/exr.h"
-#include "io/stream.h"
+#include "exr/exr.h"
+#include "job/stream.h"
 #include "kernels/convert.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "cli/shared_options.h"
-#include "io/history.h"
+#include "job/history.h"
 
 static struct {
     bool flag;

@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
-#include "io/history.h"
-#include "io/png.h"
+#include "job/history.h"
+#include "png/png.h"
 
 typedef enum { NOISE, SMOOTH, FLAT, TILES, STRIPES, PICTURE_COUNT } Picture;
 

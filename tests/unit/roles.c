@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "io/roles.h"
+#include "renderers/roles.h"
 #include "unit/unit.h"
 
 static Frame *frame;

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "io/pattern.h"
+#include "sequence/pattern.h"
 
 static void patterns_become_paths(void **state) {
     (void)state;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "optics/nodes.h"
+#include "defocus/gather/nodes.h"
 
 // Takes no settings, and draws a hexagon whatever the aperture's blades; its rotation and squeeze count.
 DefocusMethod hexagon_defocus;

@@ -19,8 +19,8 @@ void SIMD(soften_row)(const Nodes *from, const Nodes *to, const Plane *radii, in
         float side = clamp_float(variance / 48, 0, 0.25f);
         int left = max_int(x - 1, 0), right = min_int(x + 1, from->width - 1);
         Node across[3];
-        UNROLL for (int index = 0; index < 3; index++) across[index] =
-            rows[index][x] * (1 - 2 * side) + (rows[index][left] + rows[index][right]) * side;
+        UNROLLED_FOR (int index = 0; index < 3; index++)
+            across[index] = rows[index][x] * (1 - 2 * side) + (rows[index][left] + rows[index][right]) * side;
         nodes_row(to, y)[x] = across[1] * (1 - 2 * side) + (across[0] + across[2]) * side;
         *radius = sqrtf(max_float(variance - 2 * side, 0) / HEXAGON_VARIANCE);
     }

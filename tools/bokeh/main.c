@@ -1,10 +1,10 @@
 #include "cli/aperture_options.h"
 #include "cli/defocus_job.h"
 #include "hexagon.h"
-#include "io/history.h"
-#include "io/png.h"
+#include "job/history.h"
 #include "kernel.h"
 #include "kernels/convert.h"
+#include "png/png.h"
 #include "sprites.h"
 
 enum { METHOD_SPRITES, METHOD_HEXAGON };

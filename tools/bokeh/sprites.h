@@ -1,7 +1,7 @@
 #pragma once
 
-#include "optics/gather.h"
-#include "optics/grid.h"
+#include "defocus/gather/gather.h"
+#include "defocus/gather/grid.h"
 
 typedef struct {
     float threshold; // light above this, in the brightest of R, G and B, may become sprites

@@ -1,6 +1,6 @@
 #include "sprites.h"
 
-#include "optics/grid_vector.h"
+#include "defocus/gather/grid_vector.h"
 
 #define CONTRAST 2.0f // over the surroundings; a bright sky stays below it even at its edge
 
@@ -13,8 +13,8 @@ bool SIMD(find_excess)(const DefocusScene *scene, const Grid *surroundings, floa
     bool found = false;
     for (int offset = 0; offset < HIGHLIGHT_TILE && x + offset < scene->radius.width; offset += LANES) {
         vfloat color[3], fraction = {0};
-        UNROLL for (int plane = 0; plane < 3; plane++) color[plane] =
-            vload(plane_row(&scene->color[plane], y) + x + offset);
+        UNROLLED_FOR (int plane = 0; plane < 3; plane++)
+            color[plane] = vload(plane_row(&scene->color[plane], y) + x + offset);
         vfloat own = brightest(color);
         if (vany(own > threshold)) {
             grid_read(surroundings, x + offset, y, 3, color);
@@ -69,7 +69,7 @@ void SIMD(draw_highlight)(const Highlight *highlight, const Plane *radii, Span r
                 if (!vany(weight > 0))
                     continue;
                 weight = vkeep(~is_blocked(highlight, radii, vlanes() + (across + (float)x), down), weight);
-                UNROLL for (int plane = 0; plane < 3; plane++) {
+                UNROLLED_FOR (int plane = 0; plane < 3; plane++) {
                     float *to = plane_row(&result[plane], y) + first + x;
                     vstore(to, vload(to) + weight * highlight->color[plane]);
                 }

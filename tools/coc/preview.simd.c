@@ -10,7 +10,7 @@ void SIMD(tint_zones)(const float *radius, int count, float *const color[4]) {
         // Compressed and lifted, so that the zones show in black and in glare alike.
         vfloat shade = 0.08f + 0.8f * mean / (mean + 0.5f), size = vload(radius + x);
         vint zones[3] = {size <= -SHARP_RADIUS, vabs(size) < SHARP_RADIUS, size >= SHARP_RADIUS};
-        UNROLL for (int slot = 0; slot < 3; slot++)
+        UNROLLED_FOR (int slot = 0; slot < 3; slot++)
             vstore(color[slot] + x, vselect(zones[slot], shade, shade * 0.2f));
         vstore(color[3] + x, vsplat(1));
     }

@@ -1,10 +1,10 @@
 // Turns the options, the keys and a frame's header into what the kernels need for that frame.
 #pragma once
 
-#include "io/camera.h"
 #include "keys.h"
 #include "metering.h"
 #include "radius.h"
+#include "renderers/camera.h"
 #include "settings.h"
 
 // What lasts from frame to frame.

@@ -21,7 +21,7 @@ int SIMD(find_ramps)(const Strip *strip, int count, int *places) {
     int found = 0;
     for (int x = 0; x < count; x += LANES) {
         vfloat depth = vload(strip->rows[REACH] + x + REACH), nearest = depth, farthest = depth;
-        UNROLL for (int index = 0; index < 9; index++) {
+        UNROLLED_FOR (int index = 0; index < 9; index++) {
             vfloat neighbor = vload(strip->rows[REACH - 1 + index / 3] + x + REACH - 1 + index % 3);
             nearest = vmin(neighbor, nearest);
             farthest = vmax(neighbor, farthest);

@@ -24,18 +24,18 @@ void SIMD(measure_bounds)(Spans spans, Slice slice, Bounds *bounds) {
             int lane = x % SPAN;
             vfloat hidden = (vfloat)~lanes_in_slice(span, lane, slice); // 0 or NaN
             vfloat inverse_depth = 1 / vload(span->depth + lane) + hidden;
-            UNROLL for (int axis = 0; axis < 3; axis++) {
+            UNROLLED_FOR (int axis = 0; axis < 3; axis++) {
                 extend(&position[axis], vload(span->position[axis] + lane) + hidden);
                 extend(&normal[axis], vload(span->normal[axis] + lane) + hidden);
                 if (axis < 2)
                     extend(&slope[axis], vload(span->position[axis] + lane) * inverse_depth);
             }
         }
-    UNROLL for (int axis = 0; axis < 3; axis++) {
+    UNROLLED_FOR (int axis = 0; axis < 3; axis++) {
         bounds->position[axis] = interval_of(position[axis]);
         bounds->normal[axis] = interval_of(normal[axis]);
     }
-    UNROLL for (int axis = 0; axis < 2; axis++) {
+    UNROLLED_FOR (int axis = 0; axis < 2; axis++) {
         bounds->slope[axis] =
             bounds->position[2].least > 0 ? interval_of(slope[axis]) : (Interval){-INFINITY, INFINITY};
     }
@@ -72,7 +72,7 @@ VECTOR_INLINE vfloat field(const LightList *list, ReachField name, int entry) {
 
 VECTOR_INLINE vint off_screen(const LightList *list, int entry, const Bounds *bounds) {
     vint off = {0};
-    UNROLL for (int axis = 0; axis < 2; axis++) {
+    UNROLLED_FOR (int axis = 0; axis < 2; axis++) {
         off |= (field(list, REACH_LEAST_SLOPE_X + axis, entry) > bounds->slope[axis].greatest) |
                (field(list, REACH_GREATEST_SLOPE_X + axis, entry) < bounds->slope[axis].least);
     }
@@ -81,7 +81,7 @@ VECTOR_INLINE vint off_screen(const LightList *list, int entry, const Bounds *bo
 
 VECTOR_INLINE vint out_of_range(const LightList *list, int entry, const Bounds *bounds) {
     vfloat distance2 = {0}, range = field(list, REACH_RANGE, entry);
-    UNROLL for (int axis = 0; axis < 3; axis++) {
+    UNROLLED_FOR (int axis = 0; axis < 3; axis++) {
         vfloat centre = field(list, REACH_X + axis, entry);
         vfloat gap = centre - vclamp(centre, bounds->position[axis].least, bounds->position[axis].greatest);
         distance2 += gap * gap;

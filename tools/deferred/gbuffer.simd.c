@@ -111,7 +111,7 @@ VECTOR_INLINE void load_material(Brdf brdf, const Piece *piece, int x, Span *spa
     vstore(span->exponent + lane, gloss.exponent);
     vstore(span->peak + lane, gloss.peak);
     vstore(span->grazing_gloss + lane, gloss.grazing_gloss);
-    UNROLL for (int channel = 0; channel < 3; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++) {
         vfloat albedo = vclamp(vload(piece->albedo[channel] + x), 0, 1);
         vstore(span->diffuse[channel] + lane, brdf_diffuse_color(brdf, albedo, metalness));
         vstore(span->head_on[channel] + lane, brdf_head_on(albedo, metalness));
@@ -150,7 +150,7 @@ static void draw_background(const GBuffer *gbuffer, const ImageLight *light, Box
         Real3 ray = real3_normalize(pixel_rays(&gbuffer->view.projection, line.x + x, line.y));
         vfloat sky[4], cover = vclamp(vload(alpha + x), 0, 1);
         environment_lookups(&light->levels[0], real3_to_local(&light->axes, ray), sky);
-        UNROLL for (int channel = 0; channel < 3; channel++)
+        UNROLLED_FOR (int channel = 0; channel < 3; channel++)
             vstore(color[channel] + x, sky[channel] * light->intensity * cover);
     }
 }

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "io/output_file.h"
-#include "io/png.h"
+#include "job/output_file.h"
+#include "png/png.h"
 
 // The scale is fixed, so that frames and methods can be compared.
 static const float ramp[][3] = {{0, 0, 1}, {0, 1, 1}, {0, 1, 0}, {1, 1, 0}, {1, 0, 0}, {1, 1, 1}};

@@ -31,8 +31,8 @@ unsigned SIMD(gloss_levels)(const float *roughness, int count) {
     vint used[GLOSS_STEPS + 1] = {0};
     for (int x = 0; x < count; x += LANES) {
         vfloat values = vkeep(vlanes_int() < count - x, vclamp(vload(roughness + x), 0, 1));
-        UNROLL for (int level = 0; level <= GLOSS_STEPS; level++) used[level] |=
-            level_weight(values, level) > 0;
+        UNROLLED_FOR (int level = 0; level <= GLOSS_STEPS; level++)
+            used[level] |= level_weight(values, level) > 0;
     }
     unsigned levels = 0;
     for (int level = 0; level <= GLOSS_STEPS; level++)
@@ -70,11 +70,13 @@ VECTOR_INLINE void add_gloss(const ImageLight *light, const Span *span, int lane
         if (!vany(weight > 0) || !light->levels[level].texels)
             continue;
         environment_lookups(&light->levels[level], direction, blurred);
-        UNROLL for (int channel = 0; channel < 3; channel++) reflection[channel] += weight * blurred[channel];
+        UNROLLED_FOR (int channel = 0; channel < 3; channel++)
+            reflection[channel] += weight * blurred[channel];
     }
     look_up_albedo(light, roughness, vload(span->cos_view + lane), albedo);
-    UNROLL for (int channel = 0; channel < 3; channel++) color[channel] +=
-        reflection[channel] * (vload(span->head_on[channel] + lane) * albedo[0] + albedo[1]);
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++)
+        color[channel] +=
+            reflection[channel] * (vload(span->head_on[channel] + lane) * albedo[0] + albedo[1]);
 }
 
 static void shade_vector(const ImageLight *light, Span *span, int lane) {
@@ -86,12 +88,13 @@ static void shade_vector(const ImageLight *light, Span *span, int lane) {
     Gloss gloss = load_gloss(span, lane);
     vfloat coat =
         brdf_coat(light->brdf, gloss, vload(span->cos_view + lane)) * brdf_mean_coat(light->brdf, gloss);
-    UNROLL for (int channel = 0; channel < 3; channel++) color[channel] *=
-        coat * vload(span->diffuse[channel] + lane);
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++)
+        color[channel] *= coat * vload(span->diffuse[channel] + lane);
     if (light->brdf != BRDF_LAMBERT)
         add_gloss(light, span, lane, surface, color);
-    UNROLL for (int channel = 0; channel < 3; channel++) vstore(
-        span->color[channel] + lane, vload(span->color[channel] + lane) + color[channel] * light->intensity);
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++)
+        vstore(span->color[channel] + lane,
+               vload(span->color[channel] + lane) + color[channel] * light->intensity);
 }
 
 void SIMD(image_light_shade)(const ImageLight *light, Spans spans) {

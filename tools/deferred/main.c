@@ -6,10 +6,10 @@
 #include "cli/depth_options.h"
 #include "cli/job.h"
 #include "heat_map.h"
-#include "io/environment_file.h"
-#include "io/pattern.h"
+#include "job/environment_file.h"
 #include "lighting.h"
 #include "passes.h"
+#include "sequence/pattern.h"
 
 static struct {
     TextList lights;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/normals.h"
+#include "renderers/normals.h"
 
 static VectorPass vector_pass(const Layer *layer, const Camera *camera, const View *view, bool is_position) {
     VectorPass pass = {{layer->channels[0], layer->channels[1], layer->channels[2]}, view->axes, .scale = 1};

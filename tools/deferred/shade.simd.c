@@ -15,7 +15,7 @@ typedef struct {
 VECTOR_INLINE Surface load_surface(const Span *span, int lane) {
     Surface surface = {load3(span->position, lane), load3(span->normal, lane), load3(span->view, lane),
                        vload(span->cos_view + lane), load_gloss(span, lane)};
-    UNROLL for (int channel = 0; channel < 3; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++) {
         surface.diffuse[channel] = vload(span->diffuse[channel] + lane);
         surface.head_on[channel] = vload(span->head_on[channel] + lane);
     }
@@ -49,7 +49,7 @@ VECTOR_INLINE Lobes reflected(Brdf brdf, const Surface *surface, Incidence light
 VECTOR_INLINE void add_color(Brdf brdf, const Surface *surface, Incidence incidence, const ShaderLight *light,
                              vfloat color[3]) {
     Lobes lobes = reflected(brdf, surface, incidence);
-    UNROLL for (int channel = 0; channel < 3; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++) {
         vfloat diffuse = surface->diffuse[channel];
         vfloat value = brdf == BRDF_LAMBERT ? diffuse * lobes.diffuse
                                             : brdf_value(lobes, diffuse, surface->head_on[channel]);
@@ -94,7 +94,7 @@ VECTOR_INLINE void add_colors(Brdf brdf, const Shading *shading, Span *span, int
         add_sifted(brdf, shading, &surface, mask, color);
     else
         add_each(brdf, shading, &surface, color);
-    UNROLL for (int channel = 0; channel < 3; channel++)
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++)
         add_to(span->color[channel] + lane, mask, color[channel]);
     add_to(span->light_count + lane, mask, vsplat((float)shading->count));
 }
@@ -141,7 +141,7 @@ VECTOR_INLINE void add_light(const Shading *shading, Span *span, int lane, Light
         const ShaderLight *light = &shading->lights[shading->chosen[entry]];
         Lobes lobes = reflected(shading->brdf, &surface, incidence_of(&surface, light));
         vfloat grazing = lobes.specular * lobes.fresnel;
-        UNROLL for (int channel = 0; channel < 3; channel++) {
+        UNROLLED_FOR (int channel = 0; channel < 3; channel++) {
             float intensity = light->intensity[channel];
             add_to(buffers->diffuse[channel] + lane, mask, lobes.diffuse * intensity);
             add_to(buffers->specular[channel] + lane, mask, (lobes.specular - grazing) * intensity);

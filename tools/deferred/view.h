@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "io/camera.h"
+#include "renderers/camera.h"
 #include "shading/vector3.h"
 
 typedef enum { UP_Y, UP_Z } UpAxis;

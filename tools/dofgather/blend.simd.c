@@ -1,5 +1,5 @@
+#include "defocus/gather/grid_vector.h"
 #include "methods.h"
-#include "optics/grid_vector.h"
 #include "parabola.h"
 
 void SIMD(blur_grid_row)(const Grid *from, const Grid *to, int y, float radius, bool is_vertical) {
@@ -11,10 +11,10 @@ void SIMD(blur_grid_row)(const Grid *from, const Grid *to, int y, float radius, 
             const float *values = is_vertical ? grid_row(from, clamp_int(y + offset, 0, from->bottom - 1), 0)
                                               : grid_row(from, y, 0) + offset;
             vfloat weight = kernel.peak - kernel.curvature * ((float)offset * (float)offset);
-            UNROLL for (int plane = 0; plane < GRID_PLANES; plane++) sums[plane] +=
-                weight * vload(values + plane * from->rows.stride + x);
+            UNROLLED_FOR (int plane = 0; plane < GRID_PLANES; plane++)
+                sums[plane] += weight * vload(values + plane * from->rows.stride + x);
         }
-        UNROLL for (int plane = 0; plane < GRID_PLANES; plane++)
+        UNROLLED_FOR (int plane = 0; plane < GRID_PLANES; plane++)
             vstore(grid_row(to, y, plane) + x, sums[plane]);
     }
     for (int plane = 0; plane < GRID_PLANES; plane++)
@@ -25,7 +25,7 @@ void SIMD(blur_grid_row)(const Grid *from, const Grid *to, int y, float radius, 
 VECTOR_INLINE vfloat small_blur(const float *centre, ptrdiff_t stride) {
     const ptrdiff_t corners[] = {-2 * stride, -stride - 2, stride - 1, 1};
     vfloat sum = vload(centre);
-    UNROLL for (int index = 0; index < 4; index++) {
+    UNROLLED_FOR (int index = 0; index < 4; index++) {
         const float *square = centre + corners[index];
         sum += (vload(square) + vload(square + 1)) + (vload(square + stride) + vload(square + stride + 1));
     }
@@ -37,8 +37,8 @@ VECTOR_INLINE void read_blur(const Blend *blend, int size, int x, int y, vfloat 
     grid_read(&blend->all[size], x, y, 4, color);
     grid_read(&blend->far[size], x, y, GRID_WEIGHT + 1, far);
     vfloat share = farness / vmax(far[GRID_WEIGHT], vsplat(1e-20f));
-    UNROLL for (int plane = 0; plane < 4; plane++) color[plane] =
-        color[plane] * (1 - share * far[GRID_WEIGHT]) + far[plane] * share;
+    UNROLLED_FOR (int plane = 0; plane < 4; plane++)
+        color[plane] = color[plane] * (1 - share * far[GRID_WEIGHT]) + far[plane] * share;
 }
 
 void SIMD(blend_row)(const Blend *blend, int y, const Plane result[4]) {
@@ -49,9 +49,10 @@ void SIMD(blend_row)(const Blend *blend, int y, const Plane result[4]) {
         vfloat farness = vclamp(own / vmax(near[GRID_KEY], vsplat(1e-3f)) - 1, 0, 1);
         read_blur(blend, 0, x, y, farness, medium);
         read_blur(blend, 1, x, y, farness, large);
-        UNROLL for (int size = 0; size < BLEND_SIZES - 1; size++) steps[size] =
-            vclamp((radius - blend->radii[size]) * (1 / (blend->radii[size + 1] - blend->radii[size])), 0, 1);
-        UNROLL for (int plane = 0; plane < 4; plane++) {
+        UNROLLED_FOR (int size = 0; size < BLEND_SIZES - 1; size++)
+            steps[size] = vclamp(
+                (radius - blend->radii[size]) * (1 / (blend->radii[size + 1] - blend->radii[size])), 0, 1);
+        UNROLLED_FOR (int plane = 0; plane < 4; plane++) {
             const float *sharp = plane_row(&blend->scene->color[plane], y) + x;
             vfloat color = vload(sharp) * (1 - steps[0]) + medium[plane] * (steps[1] - steps[2]) +
                            large[plane] * steps[2];

@@ -1,7 +1,7 @@
 #include "cli/aperture_options.h"
 #include "cli/defocus_job.h"
+#include "defocus/gather/gather.h"
 #include "methods.h"
-#include "optics/gather.h"
 
 static const char *const method_names[] = {"gather", "separable", "blend", "sat", "diffusion", NULL};
 static DefocusMethod *const methods[] = {gather_defocus, separable_defocus, blend_defocus, sat_defocus,

@@ -1,7 +1,7 @@
 // The methods besides the gather, which bokeh shares. None takes settings, and all draw round shapes only.
 #pragma once
 
-#include "optics/nodes.h"
+#include "defocus/gather/nodes.h"
 
 DefocusMethod separable_defocus, blend_defocus, sat_defocus, diffusion_defocus;
 

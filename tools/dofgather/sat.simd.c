@@ -54,15 +54,16 @@ void SIMD(box_means_row)(const Field *field, const SummedTable *table, const Pla
         // Differences from the box's first corner keep what lies far from the box out of the rounding.
         const NodeSum *origin = summed_table_row(table, down.entries[0]);
         NodeSum mean = {0};
-        UNROLL for (int row = 1; row < 4; row++) {
+        UNROLLED_FOR (int row = 1; row < 4; row++) {
             const NodeSum *sums = summed_table_row(table, down.entries[row]);
             NodeSum left = sums[across.entries[0]] - origin[across.entries[0]], strip = {0};
-            UNROLL for (int column = 1; column < 4; column++) strip +=
-                (sums[across.entries[column]] - origin[across.entries[column]] - left) *
-                across.weights[column];
+            UNROLLED_FOR (int column = 1; column < 4; column++)
+                strip += (sums[across.entries[column]] - origin[across.entries[column]] - left) *
+                         across.weights[column];
             mean += strip * down.weights[row];
         }
         Node node = __builtin_convertvector(mean, Node);
-        UNROLL for (int plane = 0; plane < GRID_KEY; plane++) means[plane * step + x] = node[plane];
+        UNROLLED_FOR (int plane = 0; plane < GRID_KEY; plane++)
+            means[plane * step + x] = node[plane];
     }
 }

@@ -42,10 +42,10 @@ void SIMD(separable_row)(const SeparablePass *pass, int y) {
         for (const Tap *tap = taps; tap < taps + count; tap++) {
             vfloat weight =
                 vmax(vload(tap->peak + x) - vload(tap->curvature + x) * tap->squared_offset, vsplat(0));
-            UNROLL for (int plane = 0; plane < GRID_PLANES; plane++) sums[plane] +=
-                weight * vload(tap->values + plane * step + x);
+            UNROLLED_FOR (int plane = 0; plane < GRID_PLANES; plane++)
+                sums[plane] += weight * vload(tap->values + plane * step + x);
         }
-        UNROLL for (int plane = 0; plane < GRID_PLANES; plane++)
+        UNROLLED_FOR (int plane = 0; plane < GRID_PLANES; plane++)
             vstore(grid_row(pass->to, y, plane) + x, sums[plane]);
     }
     for (int plane = 0; plane < GRID_PLANES; plane++)

@@ -21,7 +21,7 @@ VECTOR_INLINE void backdrop_replace(Backdrop *backdrop, vint lanes, const Backdr
     backdrop->found |= lanes;
     backdrop->radius = vselect(lanes, other->radius, backdrop->radius);
     backdrop->vagueness = vselect(lanes, other->vagueness, backdrop->vagueness);
-    UNROLL for (int channel = 0; channel < 4; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         backdrop->color[channel] = vselect(lanes, other->color[channel], backdrop->color[channel]);
         backdrop->values[channel] = vselect(lanes, other->values[channel], backdrop->values[channel]);
     }

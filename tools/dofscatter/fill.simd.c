@@ -25,8 +25,8 @@ typedef struct {
 
 VECTOR_INLINE vfloat squared_difference(const vfloat a[4], const vfloat b[4]) {
     vfloat sum = {0};
-    UNROLL for (int channel = 0; channel < 3; channel++) sum +=
-        (a[channel] - b[channel]) * (a[channel] - b[channel]);
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++)
+        sum += (a[channel] - b[channel]) * (a[channel] - b[channel]);
     return sum;
 }
 
@@ -62,7 +62,7 @@ VECTOR_INLINE void find_seed(const Surfaces *surfaces, int x, int y, const int s
         sum.distance = vselect(hit, vsplat(distance), sum.distance);
         sum.radius = vselect(hit, vload(scene->radius.pixels + at), sum.radius);
         sum.change = vselect(hit, squared_difference(color, farther), sum.change);
-        UNROLL for (int channel = 0; channel < 4; channel++) {
+        UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
             sum.color[channel] = vselect(hit, color[channel], sum.color[channel]);
             if (has_payload)
                 sum.values[channel] =
@@ -102,7 +102,7 @@ VECTOR_INLINE Backdrop blend_seeds(const Seed seeds[DIRECTIONS], float typical, 
         sum.radius += weight * seeds[index].radius;
         sum.vagueness +=
             weight * seeds[index].distance * MOST_VAGUENESS * doubts[index] / (doubts[index] + VAGUE_DOUBT);
-        UNROLL for (int channel = 0; channel < 4; channel++) {
+        UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
             sum.color[channel] += weight * seeds[index].color[channel];
             sum.values[channel] += weight * (has_payload ? seeds[index].values : seeds[index].color)[channel];
         }

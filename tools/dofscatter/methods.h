@@ -1,7 +1,7 @@
 // dofscatter's ways of blurring one scene.
 #pragma once
 
-#include "optics/defocus.h"
+#include "defocus/defocus.h"
 
 typedef struct {
     bool payload_is_coverage;   // mattes, which belong to no colour channel, as opposed to light

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
-#include "io/light_passes.h"
+#include "renderers/light_passes.h"
 
 // A blurred colour pass is raised to this where it carries light, so that dividing by it can be undone.
 #define LEAST_COLOR 1e-4f

@@ -5,8 +5,8 @@
 // kernel.
 #pragma once
 
+#include "defocus/defocus.h"
 #include "ladder.h"
-#include "optics/defocus.h"
 
 enum { SECTORS = 4, MOST_TAPS = (KERNEL_REACH + 1) * (KERNEL_REACH + 1) };
 

@@ -15,8 +15,8 @@ VECTOR_INLINE Split find_edges(const Surfaces *surfaces, ptrdiff_t at) {
     ptrdiff_t stride = surfaces->parts.stride;
     const float *radii = surfaces->scene->radius.pixels + at, *dilated = surfaces->dilated.pixels + at;
     vfloat radius = vload(radii), nearest = radius, farthest = vload(dilated);
-    UNROLL for (int index = 0; index < 9; index++) nearest =
-        vmin(nearest, vload(radii + (index / 3 - 1) * stride + index % 3 - 1));
+    UNROLLED_FOR (int index = 0; index < 9; index++)
+        nearest = vmin(nearest, vload(radii + (index / 3 - 1) * stride + index % 3 - 1));
     Split split = {.touches = farthest - nearest > silhouette_jump(nearest), .share = vsplat(1)};
     nearest = vselect(split.touches, nearest, vload(surfaces->eroded.pixels + at));
     farthest = vselect(split.touches, farthest,
@@ -38,7 +38,7 @@ VECTOR_INLINE void take_plates(const ScatterSettings *settings, ptrdiff_t at, vf
         load_planes(plate->color, at, shown.color);
         load_planes(values_of(plate), at, shown.values);
         vfloat alpha = shown.color[3];
-        UNROLL for (int channel = 0; channel < 4; channel++) {
+        UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
             shown.color[channel] /= alpha;
             shown.values[channel] /= alpha;
         }
@@ -119,7 +119,7 @@ void SIMD(separate_patch)(const Surfaces *surfaces, int column, int row) {
                 share = vselect(back > front, vfloor(split.share * -PART_ONE) * (-1.0f / PART_ONE),
                                 share); // up, so the back takes no more than there is
                 if (vany(back > front)) {
-                    UNROLL for (int channel = 0; channel < 4; channel++)
+                    UNROLLED_FOR (int channel = 0; channel < 4; channel++)
                         vstore(surfaces->back[channel].pixels + at, split.back[channel]);
                     note_slices(&visible, share < 1, back);
                     note_slices(&hidden, (back > front) & (share > 0), back);

@@ -24,8 +24,9 @@ VECTOR_INLINE bool sample_slice(const Surfaces *surfaces, ptrdiff_t at, float sl
     vfloat rest = 1 - share;
     if (samples == SAMPLES_HIDDEN) {
         sample[COVERAGE] = back_weight * share;
-        UNROLL for (int channel = 0; channel < 4; channel++) sample[channel] =
-            sample[COVERAGE] * vkeep(back > front, vload(surfaces->back[channel].pixels + at));
+        UNROLLED_FOR (int channel = 0; channel < 4; channel++)
+            sample[channel] =
+                sample[COVERAGE] * vkeep(back > front, vload(surfaces->back[channel].pixels + at));
         return true;
     }
     vfloat front_light = front_weight * vmin(1 - taken, vsplat(1)),
@@ -33,7 +34,7 @@ VECTOR_INLINE bool sample_slice(const Surfaces *surfaces, ptrdiff_t at, float sl
     sample[COVERAGE] = front_weight * share + back_weight * rest;
     load_planes(surfaces->values, at, sample);
     bool mixed = vany(rest > 0);
-    UNROLL for (int channel = 0; channel < 4; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         vfloat seen = mixed ? rest * vkeep(rest > 0, vload(surfaces->back[channel].pixels + at)) : vsplat(0);
         vfloat own = vkeep(share > 0, sample[channel] - seen);
         sample[channel] =
@@ -60,7 +61,7 @@ bool SIMD(slice_extract)(const Surfaces *surfaces, int slice, Samples samples, B
             vfloat sample[SLICE_PLANES] = {0};
             covered |= sample_slice(surfaces, at, (float)slice, samples, sample);
             sample[UNOCCLUDED] = coverage_beyond(surfaces, at, (float)slice);
-            UNROLL for (int plane = 0; plane < SLICE_PLANES; plane++)
+            UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
                 vstore(to.planes + plane * to.plane_stride + y * to.row_stride + x, sample[plane]);
         }
     }
@@ -97,12 +98,12 @@ VECTOR_INLINE bool sum_band(const Surfaces *surfaces, int slice, Samples samples
             else if (!sample_slice(surfaces, at, (float)slice, samples, sample))
                 continue;
             covered = true;
-            UNROLL for (int plane = 0; plane < planes; plane++) {
+            UNROLLED_FOR (int plane = 0; plane < planes; plane++) {
                 sum[plane] += sample[plane] * ((float)(band.height - y) * step * step);
                 moment[plane] += sample[plane] * ((float)y * step * step);
             }
         }
-        UNROLL for (int plane = 0; plane < planes; plane++) {
+        UNROLLED_FOR (int plane = 0; plane < planes; plane++) {
             vstore(upper + plane * plane_stride + x, vload(upper + plane * plane_stride + x) + sum[plane]);
             vstore(lower + plane * plane_stride + x, moment[plane]);
         }

@@ -16,7 +16,7 @@ Box SIMD(splat)(Canvas *canvas, const Brush *brush, int x, int y, const float va
                 weights[column - left] =
                     column >= x - 1 && column <= x + 1 ? brush->small[row - y + 1][column - x + 1] : 0;
         for (int column = left; column < right; column += LANES) {
-            UNROLL for (int plane = 0; plane < SPLAT_PLANES; plane++) {
+            UNROLLED_FOR (int plane = 0; plane < SPLAT_PLANES; plane++) {
                 float *sum = &canvas->rows[row][plane][column];
                 vstore(sum, vload(sum) + vload(weights + column - left) * values[plane]);
             }
@@ -30,7 +30,7 @@ void SIMD(blend_under)(Canvas *total, Canvas *surface, Box box) {
         for (int x = box.x / LANES * LANES; x < box.x + box.width; x += LANES) {
             vfloat open = 1 - vload(&total->rows[y][SPLAT_COVERAGE][x]);
             vfloat visible = vclamp(open / (vload(&surface->rows[y][SPLAT_COVERAGE][x]) + 1e-20f), 0, 1);
-            UNROLL for (int plane = 0; plane < SPLAT_PLANES; plane++) {
+            UNROLLED_FOR (int plane = 0; plane < SPLAT_PLANES; plane++) {
                 vstore(&total->rows[y][plane][x],
                        vload(&total->rows[y][plane][x]) + visible * vload(&surface->rows[y][plane][x]));
                 vstore(&surface->rows[y][plane][x], vsplat(0));

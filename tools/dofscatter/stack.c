@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "io/history.h"
+#include "job/history.h"
 
 // The frames behind have their own names and their own coc, but show the same view.
 const RoleChoices *stack_roles(const Stack *stack, int index) {

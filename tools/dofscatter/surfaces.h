@@ -107,7 +107,8 @@ VECTOR_INLINE vfloat brightness_of(const vfloat color[4]) {
 }
 
 VECTOR_INLINE void load_planes(const Plane planes[4], ptrdiff_t at, vfloat values[4]) {
-    UNROLL for (int channel = 0; channel < 4; channel++) values[channel] = vload(planes[channel].pixels + at);
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++)
+        values[channel] = vload(planes[channel].pixels + at);
 }
 
 VECTOR_INLINE void load_pair(const Plane *plane, ptrdiff_t at, float one, vfloat *first, vfloat *second) {

@@ -20,11 +20,12 @@ void SIMD(survey_patch)(const Surfaces *surfaces, int column, int row) {
            light = {0}, peak = {0}, log_light = {0}, lit = {0};
     for (int x = column * PATCH; x < (column + 1) * PATCH; x += LANES) {
         RowSpan rows[5];
-        UNROLL for (int index = 1; index < 5; index++) rows[index] =
-            row_span(plane_row(&scene->radius, top + index - 3) + x);
+        UNROLLED_FOR (int index = 1; index < 5; index++)
+            rows[index] = row_span(plane_row(&scene->radius, top + index - 3) + x);
         for (int y = top; y < bottom; y++) {
             ptrdiff_t at = y * stride + x;
-            UNROLL for (int index = 0; index < 4; index++) rows[index] = rows[index + 1];
+            UNROLLED_FOR (int index = 0; index < 4; index++)
+                rows[index] = rows[index + 1];
             rows[4] = row_span(scene->radius.pixels + at + 2 * stride);
             vfloat eroded =
                 vmin(vmin(vmin(rows[0].least_3, rows[4].least_3), vmin(rows[1].least_5, rows[3].least_5)),

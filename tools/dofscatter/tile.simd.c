@@ -25,7 +25,8 @@ void SIMD(tile_start)(Tile *tile) {
 
 VECTOR_INLINE bool is_open(const Tile *tile, int x, int y) {
     vfloat open = vload(&tile->open[y][0][x]);
-    UNROLL for (int sector = 1; sector < SECTORS; sector++) open += vload(&tile->open[y][sector][x]);
+    UNROLLED_FOR (int sector = 1; sector < SECTORS; sector++)
+        open += vload(&tile->open[y][sector][x]);
     return vany(open > 0);
 }
 
@@ -59,11 +60,12 @@ static void find_reached(Tile *tile, int reach) {
 VECTOR_INLINE void blur_sector(const Tile *tile, const Sector *sector, int x, int y,
                                vfloat blurred[SLICE_PLANES]) {
     const float *centre = &tile->window[0][y + KERNEL_REACH][WINDOW_LEFT + x];
-    UNROLL for (int plane = 0; plane < SLICE_PLANES; plane++) blurred[plane] = vsplat(0);
+    UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
+        blurred[plane] = vsplat(0);
     for (const Tap *tap = sector->taps; tap < sector->taps + sector->count; tap++) {
         const float *from = centre + tap->offset;
-        UNROLL for (int plane = 0; plane < SLICE_PLANES; plane++) blurred[plane] +=
-            tap->weight * vload(from + plane * WINDOW_HEIGHT * WINDOW_WIDTH);
+        UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
+            blurred[plane] += tap->weight * vload(from + plane * WINDOW_HEIGHT * WINDOW_WIDTH);
     }
 }
 
@@ -79,7 +81,8 @@ VECTOR_INLINE void add_sector(Tile *tile, Pass pass, int sector, int x, int y,
     // Hidden samples are a guess, and only fill what the visible ones have left open.
     vfloat unoccluded = pass.hidden ? coverage : vmax(blurred[UNOCCLUDED] * to_fraction, coverage);
     vfloat visible = vmin(open / (unoccluded + 1e-20f), vsplat(MOST_STRETCH));
-    UNROLL for (int plane = 0; plane < 5; plane++) sums[plane] += visible * blurred[plane];
+    UNROLLED_FOR (int plane = 0; plane < 5; plane++)
+        sums[plane] += visible * blurred[plane];
     open -= visible * coverage;
     vstore(&tile->open[y][sector][x], vkeep(open > CLOSED, open));
     if (pass.keep_visible) // a point of light does not stretch
@@ -87,7 +90,7 @@ VECTOR_INLINE void add_sector(Tile *tile, Pass pass, int sector, int x, int y,
 }
 
 VECTOR_INLINE void add_sums(Tile *tile, int x, int y, const vfloat sums[5]) {
-    UNROLL for (int plane = 0; plane < 5; plane++)
+    UNROLLED_FOR (int plane = 0; plane < 5; plane++)
         vstore(&tile->sums[y][plane][x], vload(&tile->sums[y][plane][x]) + sums[plane]);
 }
 
@@ -113,7 +116,7 @@ static void blur_coarse_slice(Tile *tile, const SliceKernel *kernel) {
                 vfloat blurred[SLICE_PLANES] = {0};
                 if (tile->reached[y] >> x & VECTOR_COLUMNS)
                     blur_sector(tile, &kernel->sectors[sector], x, y, blurred);
-                UNROLL for (int plane = 0; plane < SLICE_PLANES; plane++)
+                UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
                     vstore(&tile->coarse[y][sector][plane][x], blurred[plane]);
             }
         }
@@ -143,8 +146,8 @@ VECTOR_INLINE vfloat enlarge(const float *cells, const Columns *columns) {
 VECTOR_INLINE void enlarge_row(const Tile *tile, int row, const Columns *columns,
                                vfloat values[SECTORS][SLICE_PLANES]) {
     for (int sector = 0; sector < SECTORS; sector++) {
-        UNROLL for (int plane = 0; plane < SLICE_PLANES; plane++) values[sector][plane] =
-            enlarge(tile->coarse[row][sector][plane], columns);
+        UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
+            values[sector][plane] = enlarge(tile->coarse[row][sector][plane], columns);
     }
 }
 
@@ -165,9 +168,9 @@ static void add_coarse_strip(Tile *tile, Pass pass, int level, int x) {
             enlarge_row(tile, enlarged = next, &columns, rows[next & 1]);
         vfloat fraction = vsplat((float)((tile->box.y + y) & (size - 1)) / (float)size), sums[5] = {0},
                blurred[SLICE_PLANES];
-        UNROLL for (int sector = 0; sector < SECTORS; sector++) {
-            UNROLL for (int plane = 0; plane < SLICE_PLANES; plane++) blurred[plane] =
-                vmix(rows[row & 1][sector][plane], rows[~row & 1][sector][plane], fraction);
+        UNROLLED_FOR (int sector = 0; sector < SECTORS; sector++) {
+            UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
+                blurred[plane] = vmix(rows[row & 1][sector][plane], rows[~row & 1][sector][plane], fraction);
             add_sector(tile, pass, sector, x, y, blurred, sums);
         }
         add_sums(tile, x, y, sums);
@@ -217,7 +220,7 @@ void SIMD(tile_add_highlight)(Tile *tile, const Highlight *highlight) {
                 vmix(vmix(vload(&tile->visible[y][0][x]), vload(&tile->visible[y][1][x]), rightward),
                      vmix(vload(&tile->visible[y][2][x]), vload(&tile->visible[y][3][x]), rightward), lower);
             vfloat weight = vload(weights + x - left) * visible;
-            UNROLL for (int channel = 0; channel < 3; channel++)
+            UNROLLED_FOR (int channel = 0; channel < 3; channel++)
                 vstore(&tile->sums[y][channel][x],
                        vload(&tile->sums[y][channel][x]) + weight * highlight->light[channel]);
         }
@@ -235,7 +238,7 @@ void SIMD(tile_finish)(const Tile *tile, const Box *tent, const Plane result[4])
             if (tent)
                 blend = tent_weight(vlanes() + (float)(tile->box.x + x), tent->x, tent->width) *
                         tent_weight(vsplat((float)(tile->box.y + y)), tent->y, tent->height);
-            UNROLL for (int channel = 0; channel < 4; channel++) {
+            UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
                 float *to = plane_row(&result[channel], tile->box.y + y) + tile->box.x + x;
                 vfloat value = vload(&tile->sums[y][channel][x]) / weight;
                 vstore(to, tent ? vload(to) + blend * value : value);

@@ -27,7 +27,7 @@ VECTOR_INLINE vfloat power_of(const vfloat color[4]) {
 VECTOR_INLINE void accumulate(Estimate *sum, vfloat weight, const vfloat color[4], const vfloat values[4],
                               bool has_payload) {
     sum->power += weight * power_of(color);
-    UNROLL for (int channel = 0; channel < 4; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         sum->color[channel] += weight * color[channel];
         if (has_payload)
             sum->values[channel] += weight * values[channel];
@@ -36,7 +36,7 @@ VECTOR_INLINE void accumulate(Estimate *sum, vfloat weight, const vfloat color[4
 
 VECTOR_INLINE void normalize(Estimate *sum, vfloat total, bool has_payload) {
     vfloat scale = 1 / total, mean_power = sum->power * scale;
-    UNROLL for (int channel = 0; channel < 4; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         sum->color[channel] *= scale;
         sum->values[channel] = has_payload ? sum->values[channel] * scale : sum->color[channel];
     }
@@ -47,7 +47,7 @@ VECTOR_INLINE void normalize(Estimate *sum, vfloat total, bool has_payload) {
 // The greatest among the front surface's clean pixels two steps away; infinite when it has none.
 VECTOR_INLINE vfloat clean_front_brightness(const Surfaces *surfaces, ptrdiff_t centre, vfloat divide) {
     vfloat greatest = vsplat(-1), color[4];
-    UNROLL for (int index = 0; index < 9; index++) {
+    UNROLLED_FOR (int index = 0; index < 9; index++) {
         ptrdiff_t at = centre + (index / 3 - 1) * 2 * surfaces->parts.stride + (index % 3 - 1) * 2;
         load_planes(surfaces->scene->color, at, color);
         greatest = vselect(vload(surfaces->dilated.pixels + at) < divide,
@@ -89,7 +89,7 @@ VECTOR_INLINE void estimate_sides(const Surfaces *surfaces, ptrdiff_t centre, vf
 VECTOR_INLINE vfloat solve_share(const vfloat color[4], const Estimate *front, const Estimate *back,
                                  const Split *split) {
     vfloat along = {0}, contrast = {0}, alpha_weight = ALPHA_WEIGHT * (front->power + back->power);
-    UNROLL for (int channel = 0; channel < 4; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         vfloat difference = front->color[channel] - back->color[channel],
                weighed = channel < 3 ? difference : difference * alpha_weight;
         along += weighed * (color[channel] - back->color[channel]);
@@ -116,7 +116,7 @@ void SIMD(unmix)(const Surfaces *surfaces, ptrdiff_t at, const Backdrop *backdro
         estimate_sides(surfaces, at, divide, to_glare, false, &front, &back);
     // The backdrop comes from cleaner pixels than any that lie this close.
     vint cleaner = backdrop->found & same_surface(backdrop->radius, split->back_radius), solved = split->edge;
-    UNROLL for (int channel = 0; channel < 4; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         back.color[channel] = vselect(cleaner, backdrop->color[channel], back.color[channel]);
         back.values[channel] = vselect(cleaner, backdrop->values[channel], back.values[channel]);
     }
@@ -129,7 +129,7 @@ void SIMD(unmix)(const Surfaces *surfaces, ptrdiff_t at, const Backdrop *backdro
     vfloat share = solve_share(color, &front, &back, split), rest = 1 - share;
     // What the mix does not explain goes to each surface in proportion to how unsure its part is.
     vfloat gain = rest * back.doubt / (share * share * front.doubt + rest * rest * back.doubt);
-    UNROLL for (int channel = 0; channel < 4; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         vfloat own = color[channel];
         vfloat seen = rest * (back.color[channel] +
                               gain * (own - vmix(back.color[channel], front.color[channel], share)));
@@ -140,7 +140,7 @@ void SIMD(unmix)(const Surfaces *surfaces, ptrdiff_t at, const Backdrop *backdro
                           gain * (values[channel] - vmix(back.values[channel], front.values[channel], share));
         solved &= vis_finite(seen);
     }
-    UNROLL for (int channel = 0; channel < 4; channel++) {
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         vfloat limit = surfaces->settings->payload_is_coverage ? limits[3] : limits[channel];
         split->back[channel] = vselect(solved, behind[channel] * limit, split->back[channel]);
     }

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "cli/job.h"
-#include "io/output_file.h"
-#include "io/pattern.h"
+#include "job/output_file.h"
 #include "remap.h"
+#include "sequence/pattern.h"
 #include "shading/harmonics.h"
 
 static struct {

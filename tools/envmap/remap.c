@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "io/roles.h"
 #include "kernels/convert.h"
+#include "renderers/roles.h"
 #include "shading/prefilter.h"
 
 // Across an output pixel. A source with any more adds time, and no sharpness that shows.

@@ -1,7 +1,7 @@
 #include "frame_pairs.h"
 
 #include "base/worker.h"
-#include "io/pattern.h"
+#include "sequence/pattern.h"
 
 FramePairs frame_pairs_open(const char *test, const char *reference, const SourceOptions *options) {
     return (FramePairs){.sources = {source_open(test, options), source_open(reference, options)},

@@ -1,7 +1,7 @@
 // Reads two sources side by side.
 #pragma once
 
-#include "io/source.h"
+#include "job/source.h"
 
 typedef struct {
     Source *sources[2]; // the test's, then the reference's

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "channel_pair.h"
-#include "io/roles.h"
+#include "renderers/roles.h"
 
 typedef struct {
     ChannelName name;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/frame.h"
-#include "io/color_space.h"
+#include "renderers/color_space.h"
 #include "scores.h"
 
 ColorSpace part_color_space(const Part *part);

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "cli/job.h"
+#include "exrdiff/report/outputs.h"
 #include "frame_pairs.h"
 #include "measure.h"
-#include "outputs.h"
 
 enum { STATUS_DIFFERENT = 1, STATUS_TROUBLE = 2 };
 

@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
-#include "flip.h"
-#include "ssim.h"
-#include "tally.h"
+#include "exrdiff/metrics/flip.h"
+#include "exrdiff/metrics/ssim.h"
+#include "exrdiff/metrics/tally.h"
 
 static double area(Box window) {
     return (double)window.width * window.height;

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "inventory.h"
-#include "io/history.h"
+#include "job/history.h"
 #include "layout.h"
 #include "selection.h"
 

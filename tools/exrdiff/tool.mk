@@ -1,1 +1,1 @@
-$(BUILD)/obj/tools/exrdiff/report.o: tools/exrdiff/report.css tools/exrdiff/report.js
+$(BUILD)/obj/tools/exrdiff/report/report.o: tools/exrdiff/report/report.css tools/exrdiff/report/report.js

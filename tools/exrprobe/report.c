@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "io/camera.h"
-#include "io/history.h"
-#include "io/renderers.h"
+#include "job/history.h"
+#include "renderers/camera.h"
+#include "renderers/renderers.h"
 #include "statistics.h"
 
 static void report_box(Outline *outline, const char *key, Box box) {

@@ -1,8 +1,8 @@
 // What the tools see in one frame.
 #pragma once
 
-#include "io/roles.h"
 #include "outline.h"
+#include "renderers/roles.h"
 
 typedef struct {
     const RoleChoices *roles;

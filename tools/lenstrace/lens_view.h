@@ -1,9 +1,9 @@
 // The camera in one frame: a thin lens, and the pinhole at its centre.
 #pragma once
 
+#include "lenstrace/scene/track.h"
+#include "lenstrace/trace/path.h"
 #include "optics/lens.h"
-#include "path.h"
-#include "track.h"
 
 // For tables of options and of fields alike.
 #define FOCAL_RANGE .minimum = 0.01, .maximum = 1e5

@@ -6,10 +6,10 @@
 #include "base/threads.h"
 #include "cli/aperture_options.h"
 #include "cli/job.h"
-#include "io/camera.h"
-#include "io/history.h"
+#include "job/history.h"
+#include "lenstrace/trace/sampler.h"
 #include "passes.h"
-#include "sampler.h"
+#include "renderers/camera.h"
 
 enum { PREVIEW_SAMPLES = 4, PREVIEW_DEPTH = 4, PREVIEW_WIDTH = 480 };
 

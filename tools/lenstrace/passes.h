@@ -1,8 +1,8 @@
 // The channels that lenstrace writes, and the loop that fills them.
 #pragma once
 
-#include "io/roles.h"
 #include "pixel.h"
+#include "renderers/roles.h"
 
 // Reads a list of roles such as "color,depth", or "all", as ROLE_BITs.
 bool passes_parse(const char *list, unsigned *roles, Error *error);

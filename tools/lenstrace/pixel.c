@@ -1,6 +1,6 @@
 #include "pixel.h"
 
-#include "sampler.h"
+#include "lenstrace/trace/sampler.h"
 
 enum { SUMMED_VALUES = sizeof(PathResult) / sizeof(float) };
 

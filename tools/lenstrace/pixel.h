@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lens_view.h"
+#include "lenstrace/trace/path.h"
 #include "optics/aperture.h"
-#include "path.h"
 
 #define SKY_DEPTH 1e10f
 

@@ -69,7 +69,7 @@ VECTOR_INLINE void add_frame(Coverage *coverage, const Pixel *pixel, const Track
                              vto_int(vclamp(top, -1, (float)frame->height - 1)), frame->surface.stride);
     Cover all = {0}, own = {0};
     vfloat brightness = rgb_sum(pixel->albedo), closest = vsplat(1e9f);
-    UNROLL for (int tap = 0; tap < 4; tap++) {
+    UNROLLED_FOR (int tap = 0; tap < 4; tap++) {
         ptrdiff_t shift = tap / 2 * frame->surface.stride + tap % 2;
         vcolor albedo = albedo_unpack(fetch_word(&fetch, &frame->albedo, shift));
         vfloat weight = (tap % 2 ? right : 1 - right) * (tap / 2 ? down : 1 - down);

@@ -41,7 +41,7 @@ VECTOR_INLINE vfloat spatial_scatter(const Snapshot *snapshot, const LightLayer 
     Geometry centre = geometry_at(snapshot, at);
     vcolor response = {0};
     vfloat total = {0}, squares = {0};
-    UNROLL for (int tap = 0; tap < 9; tap++) {
+    UNROLLED_FOR (int tap = 0; tap < 9; tap++) {
         int dx = tap % 3 - 1, dy = tap / 3 - 1;
         if (!dx && !dy)
             continue;

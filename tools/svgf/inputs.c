@@ -1,8 +1,8 @@
 #include "inputs.h"
 
-#include "io/history.h"
-#include "io/normals.h"
+#include "job/history.h"
 #include "kernels/convert.h"
+#include "renderers/normals.h"
 
 float inputs_value(const Inputs *inputs, const Channel *channel, int x, int y) {
     float value;

@@ -1,8 +1,8 @@
 // The channels of one view of one frame that denoising reads.
 #pragma once
 
-#include "io/camera.h"
-#include "io/light_passes.h"
+#include "renderers/camera.h"
+#include "renderers/light_passes.h"
 #include "settings.h"
 
 typedef enum {

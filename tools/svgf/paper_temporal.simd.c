@@ -130,7 +130,7 @@ void SIMD(paper_antialias)(const Window *window, float blend, const Plane *befor
             ptrdiff_t at = y * now->stride + x;
             Place place = previous_place(window, x, y);
             vfloat left = vfloor(place.x), top = vfloor(place.y), past = {0};
-            UNROLL for (int tap = 0; tap < 16; tap++) {
+            UNROLLED_FOR (int tap = 0; tap < 16; tap++) {
                 int column = tap % 4, row = tap / 4;
                 Fetch fetch = fetch_clamped(earlier, left + (float)(column - 1), top + (float)(row - 1));
                 past += fetch_float(&fetch, before, 0) * cubic_weight(column, place.x - left) *

@@ -51,7 +51,7 @@ static void pool_row(const Snapshot *snapshot, const Noise *noise, const Light *
         Centre centre = centre_at(snapshot, at, 1, NORMAL_COST / 2);
         vfloat scatter = {0}, support = {0}, total = {0};
         vcolor mean = {0};
-        UNROLL for (int tap = 0; tap < 9; tap++) {
+        UNROLLED_FOR (int tap = 0; tap < 9; tap++) {
             int dx = tap % 3 - 1, dy = tap / 3 - 1;
             if (!tap_exists(snapshot, x + dx, y + dy))
                 continue;
@@ -118,7 +118,7 @@ VECTOR_INLINE void prefetch_taps(const Pass *pass, ptrdiff_t at) {
     const Plane *planes[] = {&pass->snapshot->nearness, &pass->snapshot->surface, pass->albedo,
                              &pass->from->rgb[0],       &pass->from->rgb[1],      &pass->from->rgb[2],
                              &pass->from->variance};
-    UNROLL for (int index = 0; index < COUNT_OF(planes); index++)
+    UNROLLED_FOR (int index = 0; index < COUNT_OF(planes); index++)
         __builtin_prefetch(planes[index]->pixels + at + 2 * PREFETCH_PIXELS);
 }
 
@@ -135,7 +135,7 @@ static void smooth_row(const Pass *pass, int y) {
         vcolor change = {0}, total = own.albedo;
         vfloat variance = own.variance * rgb_square(own.albedo),
                albedo_cost = ALBEDO_COST / rgb_square(own.albedo);
-        UNROLL for (int tap = 0; tap < 9; tap++) {
+        UNROLLED_FOR (int tap = 0; tap < 9; tap++) {
             int dx = (tap % 3 - 1) * pass->spacing, dy = (tap / 3 - 1) * pass->spacing;
             if (tap == 4 || !tap_exists(snapshot, x + dx, y + dy))
                 continue;

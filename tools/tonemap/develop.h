@@ -1,7 +1,7 @@
 // Takes premultiplied scene light through a transform, minding alpha.
 #pragma once
 
-#include "transform.h"
+#include "tonemap/transforms/transform.h"
 
 typedef enum {
     ALPHA_PREMULTIPLIED, // for EXR

@@ -11,6 +11,7 @@ void SIMD(meter_span)(const Span *span, const float luminance_weights[3], uint64
         vint weight = lit & vto_int(alpha * (float)(OPAQUE_WEIGHT - 1) + 1);
         vfloat position = (vlog2(luminance / coverage) + (float)METER_STOPS) * (float)METER_BINS_PER_STOP;
         vint bin = vto_int(vclamp(position, 0, METER_BINS - 1));
-        UNROLL for (int lane = 0; lane < LANES; lane++) histogram[bin[lane]] += (uint64_t)weight[lane];
+        UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
+            histogram[bin[lane]] += (uint64_t)weight[lane];
     }
 }

@@ -3,7 +3,7 @@
 
 #include "data_view.h"
 #include "develop.h"
-#include "io/png.h"
+#include "png/png.h"
 
 typedef struct {
     Channel *const *channels;       // four; alpha may be NULL

@@ -4,7 +4,7 @@
 
 #include "color/temperature.h"
 #include "exposure.h"
-#include "io/color_space.h"
+#include "renderers/color_space.h"
 
 #define D65_KELVIN 6504
 #define MOST_STOPS 60 // keeps the gain times any clamped light within a float

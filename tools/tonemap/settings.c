@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "io/color_space.h"
+#include "renderers/color_space.h"
 
 static const Primaries *parse_space(const char *option, const char *name) {
     const Primaries *primaries = name ? color_space_named(name) : NULL;

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "io/color_space.h"
-#include "io/history.h"
+#include "job/history.h"
 #include "picture.h"
+#include "renderers/color_space.h"
 
 static void encode_png(const Settings *settings, const Picture *picture, const Part *part, Frame *frame) {
     Box window = part->display_window;

@@ -39,7 +39,7 @@ typedef float vquad __attribute__((vector_size(4 * sizeof(float)), may_alias));
 // From one entry per lane to one vector per component.
 VECTOR_INLINE void vquads_to_rows(const vquad quads[LANES], vfloat rows[4]) {
     vfloat even[2], odd[2];
-    UNROLL for (int half = 0; half < 2; half++) {
+    UNROLLED_FOR (int half = 0; half < 2; half++) {
         const vquad *from = quads + half * LANES / 2;
         even[half] = veven(vload(from), vload(from + LANES / 4));
         odd[half] = vodd(vload(from), vload(from + LANES / 4));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "data_view.h"
-#include "io/roles.h"
+#include "renderers/roles.h"
 
 typedef struct {
     Part *part;

@@ -1,0 +1,192 @@
+// From an EXR file's chunks to channels.
+#include <libdeflate.h>
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "exr/exr.h"
+#include "kernels/byte_planes.h"
+
+typedef struct {
+    char *bytes;
+    size_t size;
+    const ExrLayout *file;
+    int number;
+    const PartLayout *layout;
+    Part *part;
+    size_t pixel_size;
+} PartReader;
+
+typedef struct {
+    Box box;
+    char *data;
+    size_t size, raw_size;
+} Chunk;
+
+// Chunks are listed top to bottom and left to right, in whatever order they were written.
+static bool find_chunk(const PartReader *reader, int64_t index, Chunk *chunk) {
+    const PartLayout *layout = reader->layout;
+    Box window = reader->part->data_window;
+    int across = divide_up(window.width, layout->chunk_width), column = (int)(index % across),
+        row = (int)(index / across);
+    chunk->box = box_intersection(window, (Box){window.x + column * layout->chunk_width,
+                                                window.y + row * layout->chunk_height, layout->chunk_width,
+                                                layout->chunk_height});
+    chunk->raw_size = reader->pixel_size * (size_t)chunk->box.width * (size_t)chunk->box.height;
+
+    size_t prefix = exr_chunk_prefix(reader->file, reader->number);
+    uint64_t offset = load_uint64(reader->bytes + layout->table + (size_t)index * sizeof(uint64_t));
+    if (offset > reader->size || reader->size - offset < prefix)
+        return false;
+    int32_t expected[5] = {reader->number, layout->tiled ? column : chunk->box.y, row, 0, 0};
+    if (memcmp(reader->bytes + offset, expected + !reader->file->multipart, prefix - 4) != 0)
+        return false;
+    chunk->data = reader->bytes + offset + prefix;
+    chunk->size = (uint32_t)load_int32(chunk->data - 4);
+    return chunk->size <= reader->size - offset - prefix;
+}
+
+// Uncompressed lines at even spacing are used where they lie, so a hop down a pipe copies nothing.
+static bool share_lines(const PartReader *reader) {
+    Part *part = reader->part;
+    Chunk first, line;
+    if (reader->layout->compression != COMPRESSION_NONE || reader->layout->tiled ||
+        !find_chunk(reader, 0, &first))
+        return false;
+    size_t spacing = first.raw_size + exr_chunk_prefix(reader->file, reader->number);
+    for (int y = 0; y < part->data_window.height; y++)
+        if (!find_chunk(reader, y, &line) || line.size != line.raw_size ||
+            (size_t)(line.data - first.data) != y * spacing)
+            return false;
+    for (int index = 0; index < part->channel_count; index++) {
+        Channel *channel = part->channels[index];
+        channel->storage = memory_share(reader->bytes);
+        channel->pixels = first.data;
+        channel->row_bytes = spacing;
+        first.data += pixel_size(channel->type) * (size_t)part->data_window.width;
+    }
+    return true;
+}
+
+// A chunk holds each line's channels in turn. `odd` is the second half of split bytes, or NULL.
+static void spread_chunk(const Part *part, Box box, const uint8_t *bytes, const uint8_t *odd) {
+    size_t done = 0;
+    for (int y = box.y; y < box.y + box.height; y++) {
+        for (int index = 0; index < part->channel_count; index++) {
+            const Channel *channel = part->channels[index];
+            size_t size = pixel_size(channel->type), length = size * (size_t)box.width;
+            char *row = channel_row(channel, y) + size * (size_t)(box.x - channel->window.x);
+            if (odd)
+                SIMD(bytes_join)(bytes + done / 2, odd + done / 2, (uint8_t *)row, length / 2);
+            else
+                memcpy(row, bytes + done, length);
+            done += length;
+        }
+    }
+}
+
+static bool decode_chunk(const PartReader *reader, int64_t index, struct libdeflate_decompressor *inflater,
+                         uint8_t *scratch) {
+    Chunk chunk;
+    if (!find_chunk(reader, index, &chunk))
+        return false;
+    Compression compression = reader->layout->compression;
+    if (chunk.size == chunk.raw_size) { // also how a chunk that would not shrink is stored
+        spread_chunk(reader->part, chunk.box, (uint8_t *)chunk.data, NULL);
+        return true;
+    }
+    if (compression == COMPRESSION_NONE)
+        return false;
+    if (compression == COMPRESSION_RLE
+            ? !tinyexr_unpack_rle(chunk.data, chunk.size, (char *)scratch, chunk.raw_size)
+            : libdeflate_zlib_decompress(inflater, chunk.data, chunk.size, scratch, chunk.raw_size, NULL) !=
+                  LIBDEFLATE_SUCCESS)
+        return false;
+    SIMD(bytes_from_differences)(scratch, chunk.raw_size);
+    spread_chunk(reader->part, chunk.box, scratch, scratch + chunk.raw_size / 2);
+    return true;
+}
+
+static bool decode_chunks(const PartReader *reader, Error *error) {
+    const PartLayout *layout = reader->layout;
+    Box window = reader->part->data_window;
+    int64_t count = (int64_t)divide_up(window.width, layout->chunk_width) *
+                    divide_up(window.height, layout->chunk_height);
+    size_t raw_size = reader->pixel_size * (size_t)layout->chunk_width * (size_t)layout->chunk_height;
+    int64_t first_bad = count;
+#pragma omp parallel reduction(min : first_bad) if (count > 1 && raw_size * (size_t)count > 1 << 17)
+    {
+        struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+        if (!inflater)
+            fail("out of memory");
+        uint8_t *scratch = NULL;
+#pragma omp for schedule(dynamic, divide_up(16, layout->chunk_height))
+        for (int64_t index = 0; index < count; index++) {
+            scratch = memory_resize(scratch, raw_size);
+            if (index < first_bad && !decode_chunk(reader, index, inflater, scratch))
+                first_bad = index;
+        }
+        memory_free(scratch);
+        libdeflate_free_decompressor(inflater);
+    }
+    return first_bad == count || error_set(error, "is damaged at chunk %lld of %lld; render or copy it again",
+                                           (long long)first_bad + 1, (long long)count);
+}
+
+static bool replace_chroma_by_color(Part *part, Error *error) {
+    bool has_alpha = part_find_channel(part, "A");
+    if (!part_find_channel(part, "Y") || !part_find_channel(part, "RY") || !part_find_channel(part, "BY") ||
+        part->channel_count != 3 + has_alpha)
+        return error_set(error, "has subsampled channels other than Y, RY, BY and A; save it as RGB");
+    while (part->channel_count)
+        part_remove_channel(part, part->channels[0]);
+    for (int index = 0; index < 3 + has_alpha; index++)
+        part_declare_channel(part, (const char *[]){"R", "G", "B", "A"}[index], PIXEL_HALF);
+    return true;
+}
+
+OpenExrPart exr_openexr_part(const Part *part, Compression compression) {
+    OpenExrChannel *channels = NEW_ARRAY(OpenExrChannel, part->channel_count);
+    for (int index = 0; index < part->channel_count; index++) {
+        const Channel *channel = part->channels[index];
+        channels[index] =
+            (OpenExrChannel){channel->name, (int)channel->type, channel->pixels, channel->row_bytes};
+    }
+    return (OpenExrPart){channels, part->channel_count, part->data_window.width, part->data_window.height,
+                         (int)compression};
+}
+
+static bool decode_with_openexr(const PartReader *reader, Error *error) {
+    OpenExrPart part = exr_openexr_part(reader->part, reader->layout->compression);
+    const char *problem =
+        reader->layout->subsampled
+            ? openexr_read_luminance_chroma(reader->bytes, reader->size, &part, threads_count())
+            : openexr_read_part(reader->bytes, reader->size, reader->number, &part, threads_count());
+    memory_free(part.channels);
+    if (problem == openexr_out_of_memory)
+        return error_set(error, "%s", problem);
+    return !problem || error_set(error, "is damaged (%s); render or copy it again", problem);
+}
+
+static bool decode_part(const PartReader *reader, Error *error) {
+    const PartLayout *layout = reader->layout;
+    if (!layout->subsampled && share_lines(reader))
+        return true;
+    if (layout->subsampled && !replace_chroma_by_color(reader->part, error))
+        return false;
+    for (int index = 0; index < reader->part->channel_count; index++)
+        channel_allocate(reader->part->channels[index]);
+    if (layout->subsampled || layout->compression > COMPRESSION_ZIP)
+        return decode_with_openexr(reader, error);
+    return decode_chunks(reader, error);
+}
+
+bool exr_decode(char *bytes, size_t size, const ExrLayout *layout, Frame *frame, Error *error) {
+    for (int number = 0; number < frame->part_count; number++) {
+        Part *part = frame->parts[number];
+        PartReader reader = {
+            bytes, size, layout, number, &layout->parts[number], part, part_pixel_size(part)};
+        if (!decode_part(&reader, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,217 @@
+// From channels to the pieces of a scanline EXR file.
+#include <libdeflate.h>
+#include <stdatomic.h>
+#include <strings.h>
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "exr/exr.h"
+#include "kernels/byte_planes.h"
+#include "renderers/roles.h"
+
+// The low bytes of rendered pixels are noise, so higher levels take far longer and save only a few percent.
+enum { DEFLATE_LEVEL = 1 };
+
+typedef struct {
+    const Part *part;
+    Compression compression;
+    int32_t number, y, size; // the chunk's prefix, in the file's order
+    int lines;
+    char *packed; // NULL: written straight from the channels
+} Chunk;
+
+typedef struct {
+    struct libdeflate_compressor *deflater;
+    char *raw, *packed;
+} Packer;
+
+static size_t row_size(const Channel *channel) {
+    return pixel_size(channel->type) * (size_t)channel->window.width;
+}
+
+static void gather_chunk(const Chunk *chunk, bool split, uint8_t *raw) {
+    size_t done = 0;
+    for (int y = chunk->y; y < chunk->y + chunk->lines; y++) {
+        for (int index = 0; index < chunk->part->channel_count; index++) {
+            const Channel *channel = chunk->part->channels[index];
+            const uint8_t *row = (uint8_t *)channel_row(channel, y);
+            if (split)
+                SIMD(bytes_split)(row, raw + done / 2, raw + (chunk->size + done) / 2, row_size(channel) / 2);
+            else
+                memcpy(raw + done, row, row_size(channel));
+            done += row_size(channel);
+        }
+    }
+}
+
+// Returns the packed size, or 0 if packing does not help.
+static size_t pack_chunk(const Chunk *chunk, Packer *packer) {
+    size_t size = (size_t)chunk->size, packed_size;
+    bool zip = chunk->compression == COMPRESSION_ZIP || chunk->compression == COMPRESSION_ZIPS;
+    packer->raw = memory_resize(packer->raw, size);
+    packer->packed = memory_resize(packer->packed, zip ? size : TINYEXR_PACKED_ROOM(size));
+    gather_chunk(chunk, zip, (uint8_t *)packer->raw);
+    if (zip) {
+        if (!packer->deflater && !(packer->deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL)))
+            fail("out of memory");
+        SIMD(bytes_to_differences)((uint8_t *)packer->raw, size);
+        return libdeflate_zlib_compress(packer->deflater, packer->raw, size, packer->packed, size - 1);
+    }
+    if (chunk->compression == COMPRESSION_RLE) {
+        packed_size = tinyexr_pack_rle(packer->raw, size, packer->packed);
+    } else {
+        const Part *part = chunk->part;
+        int types[LIMIT_CHANNELS];
+        for (int index = 0; index < part->channel_count; index++)
+            types[index] = (int)part->channels[index]->type;
+        packed_size = tinyexr_pack_piz(packer->raw, size, types, part->channel_count, part->data_window.width,
+                                       chunk->lines, packer->packed);
+    }
+    return packed_size < size ? packed_size : 0;
+}
+
+// The packed chunks land in `room` in whatever order they finish; only the part of it that they fill is
+// touched.
+static void pack_chunks(Chunk *chunks, size_t count, char *room, bool worth_threads) {
+    atomic_size_t used = 0;
+#pragma omp parallel if (worth_threads)
+    {
+        Packer packer = {0};
+#pragma omp for schedule(dynamic)
+        for (size_t index = 0; index < count; index++) {
+            size_t size = pack_chunk(&chunks[index], &packer);
+            if (size) {
+                chunks[index].packed = memcpy(room + atomic_fetch_add(&used, size), packer.packed, size);
+                chunks[index].size = (int32_t)size;
+            }
+        }
+        libdeflate_free_compressor(packer.deflater);
+        memory_free(packer.raw);
+        memory_free(packer.packed);
+    }
+}
+
+static size_t list_chunks(const Frame *frame, Compression compression, Chunk **chunks) {
+    size_t count = 0;
+    int step = exr_chunk_lines(compression);
+    for (int number = 0; number < frame->part_count; number++) {
+        const Part *part = frame->parts[number];
+        Box window = part->data_window;
+        size_t line_size = part_pixel_size(part) * (size_t)window.width;
+        if (line_size * (size_t)min_int(step, window.height) > INT32_MAX)
+            fail("%s: too wide for %s, with this many channels; use --compression zips", frame->origin,
+                 compression_names[compression]);
+        for (int y = 0; y < window.height; y += step) {
+            int lines = min_int(step, window.height - y);
+            APPEND(*chunks, count,
+                   (Chunk){part, compression, number, window.y + y, (int32_t)(line_size * lines), lines});
+        }
+    }
+    return count;
+}
+
+static void add_piece(ExrEncoding *encoding, void *bytes, size_t size) {
+    struct iovec *last = encoding->piece_count ? &encoding->pieces[encoding->piece_count - 1] : NULL;
+    if (last && (char *)last->iov_base + last->iov_len == bytes)
+        last->iov_len += size;
+    else
+        APPEND(encoding->pieces, encoding->piece_count, (struct iovec){bytes, size});
+}
+
+static void add_chunk_data(ExrEncoding *encoding, const Chunk *chunk) {
+    if (chunk->packed) {
+        add_piece(encoding, chunk->packed, (size_t)chunk->size);
+        return;
+    }
+    for (int y = chunk->y; y < chunk->y + chunk->lines; y++)
+        for (int index = 0; index < chunk->part->channel_count; index++)
+            add_piece(encoding, channel_row(chunk->part->channels[index], y),
+                      row_size(chunk->part->channels[index]));
+}
+
+static ExrEncoding encode_lossless(Frame *frame, Compression compression) {
+    ExrEncoding encoding = {0};
+    size_t header_size;
+    encoding.header = exr_format_header(frame, compression, &header_size);
+    Chunk *chunks = NULL;
+    size_t count = list_chunks(frame, compression, &chunks), raw_size = (size_t)frame_size(frame);
+    if (compression != COMPRESSION_NONE) {
+        encoding.chunks = memory_allocate(raw_size);
+        pack_chunks(chunks, count, encoding.chunks, raw_size > 1 << 16);
+    }
+
+    // The offset table, and after it every chunk's prefix, share the header's block.
+    bool multipart = frame->part_count > 1;
+    size_t prefix_size = multipart ? 12 : 8;
+    uint64_t offset = header_size + count * sizeof offset;
+    encoding.header = memory_resize(encoding.header, offset + count * prefix_size);
+    char *prefix = encoding.header + offset;
+    add_piece(&encoding, encoding.header, offset);
+    for (size_t index = 0; index < count; index++, prefix += prefix_size) {
+        const Chunk *chunk = &chunks[index];
+        int32_t fields[3] = {chunk->number, chunk->y, chunk->size};
+        memcpy(encoding.header + header_size + index * sizeof offset, &offset, sizeof offset);
+        add_piece(&encoding, memcpy(prefix, fields + !multipart, prefix_size), prefix_size);
+        add_chunk_data(&encoding, chunk);
+        offset += prefix_size + (size_t)chunk->size;
+    }
+    memory_free(chunks);
+    return encoding;
+}
+
+static bool codec_changes(Compression compression, const Channel *channel) {
+    if (compression == COMPRESSION_PXR24)
+        return channel->type == PIXEL_FLOAT;
+    if (compression == COMPRESSION_B44 || compression == COMPRESSION_B44A)
+        return channel->type == PIXEL_HALF;
+    // DWA goes by the name's last word, so it takes N.Y for luminance.
+    static const char *const words[] = {"R", "G", "B", "Y", "RY", "BY"};
+    const char *dot = strrchr(channel->name, '.');
+    for (int index = 0; index < COUNT_OF(words); index++)
+        if (strcasecmp(dot ? dot + 1 : channel->name, words[index]) == 0)
+            return channel->type != PIXEL_UINT;
+    return false;
+}
+
+static Compression safe_compression(const Part *part, Compression lossy) {
+    for (int index = 0; index < part->channel_count; index++) {
+        const Channel *channel = part->channels[index];
+        if (codec_changes(lossy, channel) && !channel_is_color(part, channel)) {
+            WARNING_ONCE("%s would damage %s, which is not colour; using zip for its part",
+                         compression_names[lossy], channel->name);
+            return COMPRESSION_ZIP;
+        }
+    }
+    return lossy;
+}
+
+static ExrEncoding encode_lossy(Frame *frame, Compression compression) {
+    ExrEncoding encoding = {0};
+    size_t header_size, packed_size;
+    encoding.header = exr_format_header(frame, compression, &header_size);
+    OpenExrPart *parts = NEW_ARRAY(OpenExrPart, frame->part_count);
+    for (int number = 0; number < frame->part_count; number++)
+        parts[number] =
+            exr_openexr_part(frame->parts[number], safe_compression(frame->parts[number], compression));
+    const char *problem = openexr_write(encoding.header, header_size, parts, frame->part_count,
+                                        threads_count(), memory_resize, &encoding.chunks, &packed_size);
+    if (problem)
+        fail("%s: cannot be stored as %s: %s", frame->origin, compression_names[compression], problem);
+    add_piece(&encoding, encoding.chunks, packed_size);
+    for (int number = 0; number < frame->part_count; number++)
+        memory_free(parts[number].channels);
+    memory_free(parts);
+    return encoding;
+}
+
+ExrEncoding exr_encode(Frame *frame, Compression compression) {
+    return compression < COMPRESSION_PXR24 ? encode_lossless(frame, compression)
+                                           : encode_lossy(frame, compression);
+}
+
+void exr_encoding_free(ExrEncoding *encoding) {
+    memory_free(encoding->pieces);
+    memory_free(encoding->header);
+    memory_free(encoding->chunks);
+    *encoding = (ExrEncoding){0};
+}

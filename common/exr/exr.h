@@ -1,0 +1,97 @@
+// EXR files in memory. The layout follows "OpenEXR File Layout" in the OpenEXR documentation.
+#pragma once
+
+#include <string.h>
+#include <sys/uio.h>
+
+#include "base/error.h"
+#include "exr/libraries.h"
+#include "image/frame.h"
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "channels are used in EXR's own byte order"
+#endif
+
+#define EXR_MAGIC "v/1\1"
+
+enum { EXR_VERSION = 2, EXR_TILED = 0x200, EXR_LONG_NAMES = 0x400, EXR_DEEP = 0x800, EXR_MULTIPART = 0x1000 };
+
+typedef enum { // EXR's own numbering
+    COMPRESSION_NONE,
+    COMPRESSION_RLE,
+    COMPRESSION_ZIPS,
+    COMPRESSION_ZIP,
+    COMPRESSION_PIZ,
+    COMPRESSION_PXR24, // lossy from here on
+    COMPRESSION_B44,
+    COMPRESSION_B44A,
+    COMPRESSION_DWAA,
+    COMPRESSION_DWAB,
+    COMPRESSION_COUNT
+} Compression;
+
+extern const char *const compression_names[COMPRESSION_COUNT + 1];
+
+// How one part's pixels are stored.
+typedef struct {
+    Compression compression;
+    bool tiled, subsampled;
+    int chunk_width, chunk_height;
+    int64_t chunk_count; // over all mip levels; the top level comes first
+    size_t table;        // where its chunk offsets are
+} PartLayout;
+
+typedef struct {
+    PartLayout *parts;
+    int part_count;
+    bool multipart;
+    size_t header_size, tables_end;
+} ExrLayout;
+
+// The size of the magic number and all headers, or 0 if they go on past `size`.
+size_t exr_header_size(const char *bytes, size_t size);
+// Checks the headers, and gives the frame its parts, attributes and channels, without storage.
+// The caller frees layout->parts either way.
+bool exr_parse_header(const char *bytes, size_t header_size, Frame *frame, ExrLayout *layout, Error *error);
+// The bytes before a chunk's data, of which the last four are its size.
+size_t exr_chunk_prefix(const ExrLayout *layout, int part);
+// Fills in the channels. `bytes` must be from memory_allocate, since uncompressed channels share it.
+bool exr_decode(char *bytes, size_t size, const ExrLayout *layout, Frame *frame, Error *error);
+
+// A file as pieces to be written in order. They point into the frame, which must outlive them.
+typedef struct {
+    struct iovec *pieces;
+    size_t piece_count;
+    char *header, *chunks;
+} ExrEncoding;
+
+// A part that a lossy codec would damage in anything but colour is stored as ZIP instead.
+ExrEncoding exr_encode(Frame *frame, Compression compression);
+void exr_encoding_free(ExrEncoding *encoding);
+
+// The magic number and the headers. Sorts the channels, as files have them.
+char *exr_format_header(Frame *frame, Compression compression, size_t *size);
+void exr_sort_channels(Part *part);
+int exr_chunk_lines(Compression compression);
+// The part as OpenEXR is to read or write it. The caller frees its `channels`.
+OpenExrPart exr_openexr_part(const Part *part, Compression compression);
+
+static inline int32_t load_int32(const char *at) {
+    int32_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+static inline uint64_t load_uint64(const char *at) {
+    uint64_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+// The bytes of one pixel, over all channels.
+static inline size_t part_pixel_size(const Part *part) {
+    size_t size = 0;
+    for (int index = 0; index < part->channel_count; index++)
+        size += pixel_size(part->channels[index]->type);
+    return size;
+}

@@ -1,0 +1,185 @@
+#include "renderers/renderers.h"
+
+#include <string.h>
+
+#define PASSES(...) ((const Pass[]){__VA_ARGS__, {0}})
+#define UNREAL_LENS(name)                                                                                    \
+    {                                                                                                        \
+        {"unreal/camera/FinalImage/" name, 1}, {                                                             \
+            "unreal/layerData/rgba/" name, 1                                                                 \
+        }                                                                                                    \
+    }
+#define MILLIMETERS_PER_INCH 25.4
+
+// clang-format off
+const Renderer renderers[] = {
+    {.passes = PASSES(
+        {ROLE_COLOR, ""}, {ROLE_COLOR, "RGBA"}, {ROLE_COLOR, "RGB"}, {ROLE_COLOR, "beauty"},
+        {ROLE_COLOR, "main"}, {ROLE_COLOR, ANY_LAYER, .components = "RGBA"},
+        {ROLE_DEPTH, "Z"},
+        {ROLE_DEPTH, "depth.Z", PASS_EXACT | PASS_UNSURE}, // Nuke's spelling, in a file that may have lost its header
+        {ROLE_COC, "coc"},
+        {ROLE_NORMAL, "N"},
+        {ROLE_ALBEDO, "albedo"},
+        {ROLE_MOTION, "motion", .motion_scale = {1, 1}},
+        {ROLE_FORWARD_MOTION, "forward", .components = "XY", .motion_scale = {1, 1}},
+        {ROLE_ID, "id"},
+        {ROLE_POSITION, "P"},
+        {ROLE_ROUGHNESS, "roughness"},
+        {ROLE_METALNESS, "metalness"}, {ROLE_METALNESS, "metallic"},
+        {ROLE_DIRECT, "direct"}, {ROLE_INDIRECT, "indirect"})},
+
+    {"Blender", {"BlenderMultiChannel", "cycles.", "Software=Blender"}, {".Combined.R"}, 1,
+     .lens = {[LENS_FOCAL] = {{"Lens", 1}}},
+     .passes = PASSES(
+        {ROLE_COLOR, "Combined"}, {ROLE_COLOR, "Image"},
+        {ROLE_DEPTH, "Depth"}, {ROLE_DEPTH, "Denoising Depth", .depth_type = DEPTH_DISTANCE},
+        {ROLE_NORMAL, "Normal"}, {ROLE_NORMAL, "Denoising Normal", PASS_CAMERA_SPACE},
+        {ROLE_ALBEDO, "Denoising Albedo"}, {ROLE_ALBEDO, "DiffCol"}, {ROLE_ALBEDO, "Diffuse Color"},
+        {ROLE_MOTION, "Vector", .motion_scale = {1, -1}},
+        {ROLE_FORWARD_MOTION, "Vector", PASS_SECOND_PAIR, .motion_scale = {-1, 1}},
+        {ROLE_ID, "IndexOB"}, {ROLE_ID, "Object Index"},
+        {ROLE_POSITION, "Position"})},
+
+    {"Arnold", {"arnold/", "CameraFocalLength", "CameraFilmApertureHorizontal"},
+     .lens = {[LENS_FOCAL] = {{"CameraFocalLength", 1}}, [LENS_SENSOR] = {{"CameraFilmApertureHorizontal", 1}}},
+     .passes = PASSES(
+        {ROLE_ALBEDO, "denoise_albedo"},
+        {ROLE_MOTION, "motionvector", PASS_UNSURE, .motion_scale = {-1, 1}},
+        {ROLE_FORWARD_MOTION, "motionvector", PASS_UNSURE, .motion_scale = {1, -1}})},
+
+    {"RenderMan", {"renderman", "Software=RenderMan", "Software=Pixar"}, {"Ci.r", "Ci.R"},
+     .passes = PASSES(
+        {ROLE_COLOR, "Ci", PASS_LOOSE_ALPHA},
+        {ROLE_DEPTH, "z"}, {ROLE_DEPTH, "__depth"},
+        {ROLE_NORMAL, "__Nworld"}, {ROLE_NORMAL, "Nn", PASS_CAMERA_SPACE},
+        {ROLE_MOTION, "motionBack", PASS_UNSURE, .motion_scale = {1, 1}},
+        {ROLE_FORWARD_MOTION, "motionFore", PASS_UNSURE, .motion_scale = {1, 1}},
+        {ROLE_POSITION, "__Pworld"})},
+
+    {"V-Ray", {"vray", "cameraFocalLength", "cameraFNumber", "cameraAperture"},
+     .lens = {[LENS_FOCAL] = {{"cameraFocalLength", 1}}, [LENS_FSTOP] = {{"cameraFNumber", 1}},
+              [LENS_SENSOR] = {{"cameraAperture", 1}}, [LENS_FIELD_OF_VIEW] = {{"cameraFov", 1}}},
+     .passes = PASSES(
+        {ROLE_DEPTH, "Z", PASS_MARKED | PASS_UNSURE}, {ROLE_DEPTH, "VRayZDepth", PASS_UNSURE},
+        {ROLE_NORMAL, "VRayBumpNormals", PASS_CAMERA_SPACE}, {ROLE_NORMAL, "VRayNormals", PASS_CAMERA_SPACE},
+        {ROLE_ALBEDO, "VRayDiffuseFilter"},
+        {ROLE_MOTION, "Velocity", PASS_UNSURE, .motion_scale = {-1, 1}},
+        {ROLE_MOTION, "VRayVelocity", PASS_UNSURE, .motion_scale = {-1, 1}},
+        {ROLE_ID, "VRayObjectID"}, {ROLE_ID, "VRayRenderID"})},
+
+    {"Redshift", {"rs/"},
+     .lens = {[LENS_FIELD_OF_VIEW] = {{"rs/camera/fov", 1}}, [LENS_FSTOP] = {{"rs/camera/FStop", 1}},
+              [LENS_FOCUS] = {{"rs/camera/DOFFocusDistance", 1}},
+              [LENS_SENSOR] = {{"rs/camera/aperture", MILLIMETERS_PER_INCH}}},
+     .passes = PASSES(
+        {ROLE_DEPTH, "Z", PASS_MARKED | PASS_UNSURE}, {ROLE_DEPTH, "Depth", PASS_MARKED | PASS_UNSURE},
+        {ROLE_ALBEDO, "Diffuse Filter"},
+        {ROLE_MOTION, "Motion Vectors", PASS_UNSURE, .motion_scale = {-1, 1}},
+        {ROLE_ID, "ObjectID"})},
+
+    {"Karma", {"husk:", "Software=Karma", "Software=Houdini"}, {"primid.id"},
+     .passes = PASSES(
+        {ROLE_COLOR, "C"},
+        {ROLE_DEPTH, "depth", PASS_MARKED},
+        {ROLE_MOTION, "motionvectors", PASS_UNSURE, .motion_scale = {-1, 1}},
+        {ROLE_ID, "primid"})},
+
+    {"Unreal", {"unreal/"}, {"MovieRenderQueue_WorldDepth.R"}, 0.01,
+     .lens = {[LENS_FOCAL] = UNREAL_LENS("focalLength"),
+              [LENS_FSTOP] = UNREAL_LENS("fstop"),
+              [LENS_FOCUS] = UNREAL_LENS("focalDistance"),
+              [LENS_SENSOR] = UNREAL_LENS("sensorWidth")},
+     .passes = PASSES(
+        {ROLE_COLOR, "FinalImage"},
+        {ROLE_DEPTH, "FinalImageMovieRenderQueue_WorldDepth"},
+        {ROLE_NORMAL, "FinalImageWorldNormal"},
+        {ROLE_ALBEDO, "FinalImageBaseColor"},
+        {ROLE_ROUGHNESS, "FinalImageRoughness"}, {ROLE_METALNESS, "FinalImageMetallic"})},
+
+    {"pbrt", {"renderTimeSeconds"}, {"Ns.X", "dzdx"},
+     .passes = PASSES(
+        {ROLE_DEPTH, "P.Z", PASS_MARKED},
+        {ROLE_NORMAL, "Ns", PASS_MARKED | PASS_CAMERA_SPACE}, {ROLE_NORMAL, "N", PASS_MARKED | PASS_CAMERA_SPACE},
+        {ROLE_POSITION, "P", PASS_MARKED | PASS_CAMERA_SPACE})},
+
+    {"Mitsuba", {"generatedBy=Mitsuba"}, {".T"},
+     .passes = PASSES(
+        {ROLE_DEPTH, ANY_LAYER, PASS_MARKED, "T", DEPTH_DISTANCE},
+        {ROLE_NORMAL, "sh_normal"}, {ROLE_NORMAL, "nn", PASS_MARKED}, {ROLE_NORMAL, ANY_LAYER, PASS_MARKED, "XYZ"},
+        {ROLE_ALBEDO, ANY_LAYER, PASS_MARKED, "RGB"},
+        {ROLE_ID, ANY_LAYER, PASS_MARKED, "I"},
+        {ROLE_POSITION, "pos", PASS_MARKED})},
+
+    // Last, since it passes other renderers' headers on.
+    {"Nuke", {"nuke/"},
+     .passes = PASSES(
+        {ROLE_DEPTH, "depth", PASS_MARKED | PASS_UNSURE, .depth_type = DEPTH_INVERSE},
+        {ROLE_DEPTH, "Z", PASS_MARKED | PASS_UNSURE, .depth_type = DEPTH_INVERSE},
+        {ROLE_MOTION, "backward", .motion_scale = {1, -1}},
+        {ROLE_FORWARD_MOTION, "forward", .motion_scale = {1, -1}})},
+};
+// clang-format on
+
+const int renderer_count = COUNT_OF(renderers);
+
+static bool attribute_bears(const Attribute *attribute, const char *mark) {
+    size_t length = strcspn(mark, "=");
+    if (strncmp(attribute->name, mark, length) != 0)
+        return false;
+    const char *start = mark[length] ? mark + length + 1 : "";
+    return strncmp(attribute->value, start, strlen(start)) == 0;
+}
+
+static bool header_shows(const Part *part, const Renderer *renderer) {
+    for (const char *const *mark = renderer->header_marks; *mark; mark++)
+        for (int index = 0; index < part->attributes.count; index++)
+            if (attribute_bears(&part->attributes.items[index], *mark))
+                return true;
+    return false;
+}
+
+static bool channels_show(const Part *part, const Renderer *renderer) {
+    for (const char *const *mark = renderer->channel_marks; *mark; mark++)
+        for (int index = 0; index < part->channel_count; index++) {
+            const char *name = part->channels[index]->name;
+            if (strlen(name) >= strlen(*mark) && strcmp(name + strlen(name) - strlen(*mark), *mark) == 0)
+                return true;
+        }
+    return false;
+}
+
+static const Renderer *first_shown(const Frame *frame, bool (*shows)(const Part *, const Renderer *)) {
+    for (int index = 0; index < renderer_count; index++)
+        for (int number = 0; number < frame->part_count; number++)
+            if (shows(frame->parts[number], &renderers[index]))
+                return &renderers[index];
+    return NULL;
+}
+
+const Renderer *renderer_from_header(const Frame *frame) {
+    return first_shown(frame, header_shows);
+}
+
+const Renderer *renderer_of(const Frame *frame) {
+    const Renderer *renderer = renderer_from_header(frame);
+    return renderer ? renderer : first_shown(frame, channels_show);
+}
+
+static bool has_any(const char *name, const char *const *words) {
+    while (*words && !strcasestr(name, *words))
+        words++;
+    return *words;
+}
+
+bool is_light_pass_name(const char *path) {
+    static const char *const light[] = {
+        "diff",       "spec",     "gloss",    "reflect",     "refract", "transmi", "transdir",
+        "transind",   "transcol", "direct",   "emit",        "emiss",   "illum",   "env",
+        "background", "volume",   "sss",      "subsurf",     "sheen",   "coat",    "caustic",
+        "light",      "rgba_",    "combined", "noisy image", NULL};
+    static const char *const data[] = {"normal",     "depth",     "pos",    "vector", "motion", "rough",
+                                       "glossiness", "direction", "crypto", "_id",    "_z",     NULL};
+    const char *name = strrchr(path, '.') ? strrchr(path, '.') + 1 : path;
+    return strcasecmp(name, "GI") == 0 || (has_any(name, light) && !has_any(name, data));
+}

@@ -1,0 +1,137 @@
+#include "outputs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "formats.h"
+#include "job/output_file.h"
+#include "job/protected.h"
+#include "sequence/pattern.h"
+
+typedef enum { DOCUMENT_CSV, DOCUMENT_JUNIT, DOCUMENT_HTML } Document;
+
+static bool is_standard_stream(const char *path) {
+    return path && strcmp(path, "-") == 0;
+}
+
+static int standard_output_users(const Outputs *outputs) {
+    return outputs->json + is_standard_stream(outputs->csv) + is_standard_stream(outputs->junit);
+}
+
+static char *report_path(const Outputs *outputs) {
+    return outputs->report_folder ? string_format("%s/index.html", outputs->report_folder) : NULL;
+}
+
+static void save(const Outputs *outputs, Document document, const char *path) {
+    if (!path)
+        return;
+    char *bytes = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&bytes, &size);
+    if (!out)
+        fail("%s: %s", path, strerror(errno));
+    if (document == DOCUMENT_CSV)
+        write_csv(out, outputs->results, outputs->count);
+    else if (document == DOCUMENT_JUNIT)
+        write_junit(out, outputs->test, outputs->results, outputs->count);
+    else
+        report_write(out, &outputs->report, outputs->test, outputs->reference, outputs->results,
+                     outputs->count);
+    if (ferror(out) || fclose(out))
+        fail("%s: there is not enough memory to make it", path);
+    output_file_save(path, bytes, size);
+    free(bytes);
+}
+
+static void check_paths(const Outputs *outputs) {
+    const char *extension = outputs->heatmap ? strrchr(outputs->heatmap, '.') : ".png";
+    if (!extension || strcasecmp(extension, ".png") != 0)
+        fail_usage("%s: the heat map is a PNG; give a name that ends in .png", outputs->heatmap);
+    if (outputs->report_folder && !*outputs->report_folder)
+        fail_usage("--report needs the name of a folder");
+    if (standard_output_users(outputs) > 1)
+        fail_usage("only one of --json, --csv and --junit can go to standard output; give the others a file");
+    if (outputs->csv && outputs->junit && strcmp(outputs->csv, outputs->junit) == 0)
+        fail_usage("%s: --csv and --junit need a file each", outputs->csv);
+}
+
+// Sources protect a frame only once they have read it, and outputs are written before that.
+static void protect_input(const char *name) {
+    protect_file(is_standard_stream(name) ? descriptor_identity(STDIN_FILENO) : file_identity(name));
+    FrameList frames;
+    Error ignored; // the source will say what is wrong
+    if (!pattern_is_sequence(name) || !pattern_scan(name, &frames, &ignored))
+        return;
+    for (int index = 0; index < frames.count; index++) {
+        char *path = pattern_find(name, frames.numbers[index]);
+        if (path)
+            protect_file(file_identity(path));
+        memory_free(path);
+    }
+    frame_list_free(&frames);
+}
+
+void outputs_start(const Outputs *outputs) {
+    check_paths(outputs);
+    if (outputs->csv || outputs->junit || outputs->heatmap || outputs->report_folder) {
+        protect_input(outputs->test);
+        protect_input(outputs->reference);
+    }
+    // If this run dies, a build server must not find the last one's pass.
+    if (outputs->junit && !output_is_stream(outputs->junit))
+        save(outputs, DOCUMENT_JUNIT, outputs->junit);
+}
+
+static void save_heat_map(const Outputs *outputs, int number, const Frame *frame, const Heat *heat) {
+    if (outputs->is_sequence && !pattern_is_sequence(outputs->heatmap))
+        fail("%s: several frames cannot share one heat map; put #### in its name", outputs->heatmap);
+    char *path = pattern_path(outputs->heatmap, number);
+    Picture picture = picture_of_heat(heat, frame);
+    output_file_save(path, picture.bytes, picture.size);
+    memory_free(picture.bytes);
+    memory_free(path);
+}
+
+static void flush_standard_output(void) {
+    if (fflush(stdout) || ferror(stdout))
+        fail("standard output: %s", strerror(errno));
+}
+
+void outputs_add(Outputs *outputs, FrameResult result, const Frame *frame, const Pairing *pairing,
+                 const Heat *heat) {
+    if (outputs->heatmap)
+        save_heat_map(outputs, result.number, frame, heat);
+    if (outputs->json)
+        write_json_frame(stdout, &result);
+    else if (!standard_output_users(outputs) && outputs->is_sequence)
+        write_text_row(stdout, &result, outputs->measured, outputs->count == 0);
+    else if (!standard_output_users(outputs))
+        write_text_frame(stdout, &result, outputs->measured);
+    flush_standard_output();
+    result_free_channels(&result);
+    APPEND(outputs->results, outputs->count, result);
+    if (outputs->report_folder)
+        report_consider(&outputs->report, outputs->results, outputs->count - 1, pairing, heat);
+}
+
+bool outputs_finish(Outputs *outputs) {
+    if (!standard_output_users(outputs) && outputs->is_sequence)
+        write_text_summary(stdout, outputs->results, outputs->count, outputs->measured);
+    flush_standard_output();
+    char *page = report_path(outputs);
+    save(outputs, DOCUMENT_CSV, outputs->csv);
+    save(outputs, DOCUMENT_HTML, page);
+    save(outputs, DOCUMENT_JUNIT, outputs->junit);
+    memory_free(page);
+
+    bool passed = count_failed(outputs->results, outputs->count) == 0;
+    for (int index = 0; index < outputs->count; index++)
+        result_free(&outputs->results[index]);
+    memory_free(outputs->results);
+    report_free(&outputs->report);
+    return passed;
+}
