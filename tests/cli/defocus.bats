@@ -4,21 +4,21 @@
 load common
 
 # size:   tolerance of a point's RMS radius, as a fraction
-# level:  tolerance of the level inside its disc, as a fraction; only some methods draw discs
+# level:  near the middle of a point's blur, to 2%. A true disc has 4.97; the classic methods draw peaks
 # ramp:   tolerance across a blurred foreground's edge
 # reach:  radii from a highlight beyond which it leaves no trace
 # blades: whether it draws any polygon
 #    size  level ramp  reach blades command
 METHODS=(
-    '0.01  0.01  0.01  1.2   yes    dofscatter'
-    '0.01  0.01  0.01  1.2   yes    dofscatter --method sorted'
-    '0.01  0.10  0.02  1.7   yes    dofgather'
-    '0.06  0.35  0.04  1.8   no     dofgather --method separable'
-    '0.09  0.70  0.25  2.5   no     dofgather --method blend'
-    '0.03  0.15  0.05  1.7   no     dofgather --method sat'
-    '0.02  1.60  0.07  9     no     dofgather --method diffusion'
-    '0.01  0.02  0.02  1.7   yes    bokeh'
-    '0.10  0.50  0.06  2     no     bokeh --method hexagon'
+    '0.01  4.97  0.01  1.2   yes    dofscatter'
+    '0.01  4.97  0.01  1.2   yes    dofscatter --method sorted'
+    '0.01  5.42  0.02  1.7   yes    dofgather'
+    '0.06  6.65  0.04  1.8   no     dofgather --method separable'
+    '0.09  7.91  0.25  2.5   no     dofgather --method blend'
+    '0.03  5.68  0.05  1.7   no     dofgather --method sat'
+    '0.02  9.95  0.07  9     no     dofgather --method diffusion'
+    '0.01  4.97  0.02  1.7   yes    bokeh'
+    '0.10  7.29  0.06  2     no     bokeh --method hexagon'
 )
 
 # each CHECK: runs it for every method, with the table's columns as variables.
@@ -56,6 +56,19 @@ holds() {
     each check
 }
 
+@test "what is in focus stays as it is, in a frame that has blur elsewhere" {
+    mkexr --size 160x40 R=noise G=noise B=noise coc=0@100,0,30,40=-6@130,0,30,40=9 >in.exr
+    check() {
+        "${blur[@]}" in.exr >out.exr
+        for channel in R G B; do
+            exrmoments "$channel" 0,0,48,40 <out.exr | paste - <(exrmoments "$channel" 0,0,48,40 <in.exr) |
+                holds '($1 - $8)^2 < 1e-6 && ($2 - $9)^2 + ($3 - $10)^2 + ($4 - $11)^2 + ($6 - $13)^2 < 1e-9'
+            exrmoments "$channel" 135,10,20,20 <out.exr | holds '$3 - $2 < 0.4'
+        done
+    }
+    each check
+}
+
 @test "a point grows without a jump as its radius sweeps through focus" {
     for radius in $(seq -2 0.1 2); do mkexr --size 32x32 Y=0@16,16,1,1=100 coc="$radius"; done >in.exr
     check() {
@@ -82,7 +95,7 @@ holds() {
         measure Y <out.exr
         near "$sum" 1000 1
         near "$rms" 5.66 "$(product 5.66 "$size")"
-        near "$(exrvalue out.exr Y 49,49)" 4.97 "$(product 4.97 "$level")"
+        near "$(exrvalue out.exr Y 49,49)" "$level" "$(product "$level" 0.02)"
     }
     each check
     for quality in low high; do

@@ -18,7 +18,8 @@ headers() {
     for file in "$SHARED"/exr/{Forms/*,DisplayWindow/t0[17],TestImages/{All,WideF}*,MultiResolution/Color*}.exr; do
         [[ $file != */trunc_zip.exr ]] || continue
         copy "$file" --compression none -o "${file##*/}"
-        diff <(headers "$file") <(headers "${file##*/}")
+        headers "$file" >expected
+        headers "${file##*/}" | diff expected -
         originals+=("$file") copies+=("${file##*/}")
     done
     hashes() { oiiotool --info -a --hash "$@" | grep SHA-1; }

@@ -7,7 +7,7 @@ load common
     for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
         awk '/^```/ { inside = $0 == "```sh"; next } inside' "$page" >script
         missing=
-        for program in lenstrace ffmpeg parallel ociobakelut; do
+        for program in lenstrace ffmpeg parallel; do
             if grep -qw $program script && ! command -v $program >/dev/null; then missing=$program; fi
         done
         if [ -n "$missing" ]; then

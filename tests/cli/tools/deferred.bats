@@ -93,7 +93,9 @@ ball() {
         deferred --method $method --lights "$lights" hall.exr | exrdiff --min-psnr 80 - all.exr
     done
     deferred --depth Z --lights "$lights" hall.exr | exrdiff --min-psnr 35 - all.exr
-    cmp <(deferred --threads 1 --lights "$lights" hall.exr) <(deferred --threads 3 --lights "$lights" hall.exr)
+    deferred --threads 1 --lights "$lights" hall.exr >one.exr
+    deferred --threads 3 --lights "$lights" hall.exr >three.exr
+    cmp one.exr three.exr
 }
 
 @test "lights and an environment give what the path tracer does" {

@@ -101,5 +101,7 @@ calculate() {
 
 @test "dofscatter: the result does not depend on the thread count" {
     coc --fstop 1 "$ROOT/data/sample.exr" >in.exr
-    cmp <(dofscatter --threads 1 --blades 5 in.exr) <(dofscatter --threads 3 --blades 5 in.exr)
+    dofscatter --threads 1 --blades 5 in.exr >one.exr
+    dofscatter --threads 3 --blades 5 in.exr >three.exr
+    cmp one.exr three.exr
 }

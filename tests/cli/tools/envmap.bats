@@ -78,7 +78,9 @@ axes() {
 
 @test "the result does not depend on the threads" {
     mkexr --size 128x64 R=noise G=noise B=noise >noise.exr
-    cmp <(envmap --threads 1 --to cube --roughness 0.4 noise.exr) <(envmap --threads 3 --to cube --roughness 0.4 noise.exr)
+    envmap --threads 1 --to cube --roughness 0.4 noise.exr >one.exr
+    envmap --threads 3 --to cube --roughness 0.4 noise.exr >three.exr
+    cmp one.exr three.exr
 }
 
 @test "OpenEXR reads the attribute, and converts the same way" {

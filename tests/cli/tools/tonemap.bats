@@ -252,8 +252,11 @@ recipe() {
 
 @test "the manual's OpenColorIO recipe bakes the view that aces2 computes" {
     needs ociobakelut
+    export OCIO=ocio://studio-config-v4.0.0_aces-v2.0_ocio-v2.5
+    ociobakelut --iconfig "$OCIO" --inputspace ACEScg --outputspace ACEScct --format resolve_cube --stdout &>/dev/null ||
+        skip "ociobakelut is older than OpenColorIO 2.5, and has no ACES 2 config"
     mkexr --size 4x4 R=0.5@0,0,1,1=0.01 G=0.2@0,0,1,1=0.01 B=0.05@0,0,1,1=0.02 >shot.exr
-    OCIO=ocio://studio-config-v4.0.0_aces-v2.0_ocio-v2.5 bash -e -c "$(recipe ociobakelut)"
+    bash -e -c "$(recipe ociobakelut)"
     tonemap shot.exr -o direct.png
     exrdiff --max-abs 0.008 shot.png direct.png
 }
