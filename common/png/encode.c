@@ -10,7 +10,6 @@
 
 #include "base/memory.h"
 #include "job/history.h"
-#include "png/deflate.h"
 #include "png/rows.h"
 
 enum {
@@ -119,16 +118,33 @@ static Buffer filter_band(const PngFormat *format, PngRowMaker *make_row, const 
     return filtered;
 }
 
-static Band compress_band(Buffer filtered, int filtered_row_size) {
-    DeflateMatch *matches = deflate_find_matches(filtered.bytes, (int)filtered.size, filtered_row_size);
-    uint8_t *chunk = memory_allocate(deflate_room((int)filtered.size) + CHUNK_FRAME);
-    size_t size =
-        close_chunk(chunk, "IDAT", SIMD(deflate_piece)(filtered.bytes, matches, chunk + CHUNK_HEAD));
+// Most residuals are noise, which only Huffman coding shrinks, so zlib's search for matches would be wasted.
+// Looking for runs pays where the picture is flat.
+static int strategy_for(Buffer filtered) {
+    enum { RUN = 8, STEP = 61, LEAST_SHARE = 100 }; // runs at one place in a hundred
+    size_t runs = 0;
+    for (size_t at = 0; at + RUN < filtered.size; at += STEP)
+        runs += memcmp(filtered.bytes + at, filtered.bytes + at + 1, RUN) == 0;
+    return runs * LEAST_SHARE >= filtered.size / STEP ? Z_RLE : Z_HUFFMAN_ONLY;
+}
+
+// A flush ends the blocks on a byte without ending the stream, so bands can be joined. libdeflate has none.
+static Band compress_band(Buffer filtered) {
+    enum { RAW_STREAM = -15, MEMORY_LEVEL = 8, FLUSH_BYTES = 16 };
+    z_stream stream = {.next_in = filtered.bytes, .avail_in = (uInt)filtered.size};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, RAW_STREAM, MEMORY_LEVEL, strategy_for(filtered)))
+        fail("cannot make a PNG: zlib cannot start");
+    stream.avail_out = (uInt)deflateBound(&stream, filtered.size) + FLUSH_BYTES;
+    uint8_t *chunk = memory_allocate(stream.avail_out + CHUNK_FRAME);
+    stream.next_out = chunk + CHUNK_HEAD;
+    if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || !stream.avail_out)
+        fail("cannot make a PNG: zlib ran out of room");
+    size_t size = close_chunk(chunk, "IDAT", stream.total_out);
+    deflateEnd(&stream);
     Band band = {.chunk = {memory_copy(chunk, size), size},
                  .filtered_size = filtered.size,
                  .adler = libdeflate_adler32(1, filtered.bytes, filtered.size)};
     memory_free(chunk);
-    memory_free(matches);
     return band;
 }
 
@@ -149,7 +165,7 @@ void *png_encode_rows(const PngFormat *format, PngRowMaker *make_row, const void
         int top = index * band_rows;
         Buffer filtered =
             filter_band(format, make_row, context, top, min_int(band_rows, format->height - top));
-        bands[index] = compress_band(filtered, row_size(format) + 1);
+        bands[index] = compress_band(filtered);
         memory_free(filtered.bytes);
     }
 

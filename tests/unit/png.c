@@ -9,7 +9,7 @@
 
 typedef enum { NOISE, SMOOTH, FLAT, TILES, STRIPES, PICTURE_COUNT } Picture;
 
-// Between them, the pictures bring out every row filter and every kind of match.
+// Between them, the pictures bring out every row filter, and bands with and without runs.
 static float picture_value(Picture picture, int x, int y, int channel, uint32_t *seed) {
     uint32_t tile_seed = (uint32_t)(x % 37 * 7919 + y * 104729 + channel) * 2654435761U;
     uint32_t stripe_seed = (uint32_t)(x * 7919 + channel) * 2654435761U;
