@@ -7,7 +7,10 @@ FUZZED := $(wildcard common/base/*.c common/image/*.c) common/simd/dispatch.c \
 	$(addprefix common/exr/,decode.c format.c parse.c openexr.cpp tinyexr.cpp) common/png/decode.c \
 	$(wildcard common/sequence/*.c) $(addprefix common/job/,history.c marks.c stream.c) \
 	common/shading/lights.c tools/coc/keys.c tools/tonemap/transforms/cube.c \
-	$(addprefix tools/lenstrace/scene/,mesh.c obj_file.c)
+	common/shading/environment.c $(wildcard tools/lenstrace/scene/*.c)
+
+# Its headers take SIMD_TARGET to mean that the file is a kernel.
+$(BUILD)/obj/common/shading/environment.o $(BUILD)/obj/tools/lenstrace/%.o: CPPFLAGS += -USIMD_TARGET
 
 $(BUILD)/libfuzzed.a: $(call objects,$(FUZZED))
 	rm -f $@
