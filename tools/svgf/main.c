@@ -1,13 +1,12 @@
 #include <math.h>
 
+#include "cli/motion_options.h"
 #include "queue.h"
 
 static struct {
     int preset, past, future, passes, samples, depth_type;
     double strength, most_waiting;
-    NumberList motion_scale;
-    int motion_y, motion_sign;
-    bool trust_motion, no_antialias, no_split, debug;
+    bool no_antialias, no_split, debug;
     double color_blend, moments_blend, antialias_blend, sigma_depth, sigma_normal, sigma_luminance;
     double depth_tolerance, normal_tolerance, position_tolerance;
     int young_history, variance_radius, feedback_pass;
@@ -29,14 +28,6 @@ static const Option options[] = {
      .integer = &given.samples, .minimum = 1, .maximum = 1 << 20},
     {"no-antialias", NULL, "leave edges and alpha as they were sampled", .flag = &given.no_antialias},
     {"no-split", NULL, "filter the colour whole, though the file has light passes", .flag = &given.no_split},
-    {"motion-scale", "X[,Y]", "multiplies the motion vectors; a negative factor turns an axis round", "1",
-     .numbers = &given.motion_scale},
-    {"motion-sign", NULL, "whether the vectors point the way that the renderer's convention says", "same",
-     .choice = &given.motion_sign, .choices = (const char *const[]){"same", "opposite", NULL}},
-    {"motion-y", NULL, "which way the vectors' Y points (as the renderer writes it)",
-     .choice = &given.motion_y, .choices = (const char *const[]){"down", "up", NULL}},
-    {"trust-motion", NULL, "use the vectors as given, without checking them against the frames",
-     .flag = &given.trust_motion},
     {"depth-type", NULL, "what the depth channel measures (as the renderer writes it)",
      .choice = &given.depth_type, .choices = (const char *const[]){"planar", "distance", "inverse", NULL}},
     {"debug", NULL, "add the channels svgf.variance and svgf.history", .flag = &given.debug},
@@ -85,7 +76,7 @@ static const Tool tool = {
     .examples = "svgf noisy.####.exr -o clean.####.exr\n"
                 "svgf noisy.####.exr --frames 1011-1020 --preroll 8 -o clean.####.exr\n"
                 "svgf --preset fast noisy.####.exr | tonemap -o preview.####.png",
-    .tables = {options, paper_options},
+    .tables = {options, motion_options, paper_options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_DEPTH) | ROLE_BIT(ROLE_NORMAL) | ROLE_BIT(ROLE_ALBEDO) |
              ROLE_BIT(ROLE_MOTION) | ROLE_BIT(ROLE_FORWARD_MOTION) | ROLE_BIT(ROLE_ID) |
              ROLE_BIT(ROLE_POSITION) | ROLE_BIT(ROLE_DIRECT),
@@ -121,9 +112,6 @@ static Settings settings_from_options(void) {
     static const struct {
         int past, future, passes;
     } presets[] = {[PRESET_BEST] = {7, 5, 5}, [PRESET_FAST] = {2, 0, 4}, [PRESET_PAPER] = {1, 0, 5}};
-    const NumberList *scale = &given.motion_scale;
-    if (scale->count > 2 || scale->values[0] == 0 || scale->values[scale->count - 1] == 0)
-        fail_usage("--motion-scale takes one factor, or one for X and one for Y, and neither may be 0");
     return (Settings){.preset = (Preset)given.preset,
                       .reach = {given.past < 0 ? presets[given.preset].past : given.past,
                                 given.future < 0 ? presets[given.preset].future : given.future},
@@ -133,12 +121,7 @@ static Settings settings_from_options(void) {
                       .antialias = !given.no_antialias,
                       .samples = given.samples,
                       .depth_type = given.depth_type,
-                      .motion_scale = {(float)scale->values[0], (float)scale->values[scale->count - 1]},
-                      .motion_sign = given.motion_sign ? -1 : 1,
-                      .motion_y = given.motion_y < 0 ? 0
-                                  : given.motion_y   ? -1
-                                                     : 1,
-                      .trust_motion = given.trust_motion,
+                      .vectors = vector_settings_from_options(),
                       .most_waiting_bytes = given.most_waiting * 1e6,
                       .debug = given.debug,
                       .paper = paper_settings()};

@@ -3,19 +3,12 @@
 #pragma once
 
 #include "inputs.h"
-
-// Vectors as stored, which `scale` turns into pixels with Y down.
-typedef struct {
-    Plane axes[2]; // absent when the frame has none
-    float scale[2];
-} Vectors;
+#include "motion/viewpoint.h"
 
 // What linking needs of the earlier frame, whose channels may be gone by then.
 typedef struct {
     Vectors forward;
-    bool has_camera;
-    Matrix4 world_to_camera;
-    Projection projection;
+    Viewpoint viewpoint;
 } Trail;
 
 Trail trail_new(const Inputs *inputs, const Settings *settings);

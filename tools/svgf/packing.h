@@ -2,6 +2,7 @@
 #pragma once
 
 #include "color/vector_color.h"
+#include "motion/field_vector.h"
 #include "simd/vector.h"
 #include "snapshot.h"
 #include "words.h"
@@ -136,21 +137,6 @@ VECTOR_INLINE vint same_object(vint surface, vint other) {
 
 VECTOR_INLINE vint is_sky(vfloat nearness, vint surface) {
     return (nearness == 0) & ((surface & 0xffffff) == NORMAL_ZERO * 0x010101);
-}
-
-VECTOR_INLINE vint motion_pack(vfloat x, vfloat y) {
-    vint steps_x = vto_int(vfloor(vclamp(x * MOTION_STEPS + 0.5f, INT16_MIN, INT16_MAX)));
-    vint steps_y = vto_int(vfloor(vclamp(y * MOTION_STEPS + 0.5f, INT16_MIN, INT16_MAX)));
-    vint known = (vabs(x) < MOTION_LARGEST) & (vabs(y) < MOTION_LARGEST);
-    return vselect_int(known, (steps_x & 0xffff) | (vint)((vuint)steps_y << 16), vsplat_int(MOTION_UNKNOWN));
-}
-
-VECTOR_INLINE vfloat motion_x(vint word) {
-    return vfrom_int((vint)((vuint)word << 16) >> 16) * (1.0f / MOTION_STEPS);
-}
-
-VECTOR_INLINE vfloat motion_y(vint word) {
-    return vfrom_int(word >> 16) * (1.0f / MOTION_STEPS);
 }
 
 // Makes the border beside row `y`, and above or below it, repeat the edge. Unlike plane_extend_edges it

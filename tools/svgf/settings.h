@@ -22,12 +22,9 @@ typedef struct {
     float strength;
     bool split_light;
     bool antialias;
-    int samples;           // per pixel; 0 to judge from each frame
-    int depth_type;        // a DepthType, or -1 for the renderer's own
-    float motion_scale[2]; // multiplies the renderer's own convention
-    float motion_sign;     // and so does this
-    int motion_y;          // 1 if the vectors' Y points down, -1 if up, 0 for the renderer's own
-    bool trust_motion;
+    int samples;    // per pixel; 0 to judge from each frame
+    int depth_type; // a DepthType, or -1 for the renderer's own
+    VectorSettings vectors;
     bool debug;
     double most_waiting_bytes; // of frames held for the look-ahead; beyond that they wait on disk
     PaperSettings paper;

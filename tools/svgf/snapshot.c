@@ -1,5 +1,21 @@
 #include "snapshot.h"
 
+#include "words.h"
+
+static Guide read_guide(const void *source, int x, int y) {
+    const Snapshot *snapshot = source;
+    Guide guide = {.nearness = plane_row(&snapshot->nearness, y)[x]};
+    for (int index = 0; index < 3; index++) {
+        guide.values[index] = 2 * albedo_root_of(word_at(&snapshot->albedo, x, y), index);
+        guide.values[3 + index] = 0.5f * normal_of(word_at(&snapshot->surface, x, y), index);
+    }
+    return guide;
+}
+
+Guides snapshot_guides(const Snapshot *snapshot) {
+    return (Guides){{snapshot->x, snapshot->y, snapshot->width, snapshot->height}, read_guide, snapshot};
+}
+
 void snapshot_free(Snapshot *snapshot) {
     if (!snapshot)
         return;

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 
 #include "base/memory.h"
-#include "image/plane.h"
+#include "motion/guides.h"
+#include "motion/vectors.h"
 
 enum {
     MOST_LAYERS = 3,
@@ -13,8 +14,6 @@ enum {
     // Of every full-size plane, so that all share one stride and one offset finds a pixel in each.
     BORDER = 1
 };
-
-typedef enum { BACKWARD, FORWARD, DIRECTION_COUNT } Direction;
 
 // A part of the picture that is filtered on its own. The layers and the emission sum to the colour.
 typedef struct {
@@ -66,4 +65,6 @@ static inline bool worth_threads(const Snapshot *snapshot) {
     return (long)snapshot->width * snapshot->height > 1 << 13;
 }
 
+// Its albedo, normals and depth, for checking motion.
+Guides snapshot_guides(const Snapshot *snapshot);
 void snapshot_free(Snapshot *snapshot);

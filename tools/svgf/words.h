@@ -3,7 +3,6 @@
 //     colour    red 9, green 9, blue 8, a shared exponent 6
 //     albedo    the square roots of red, green and blue, 10 each
 //     surface   the normal's x, y and z, 8 each, then 8 of the object id
-//     motion    x and y, 16 each, signed
 #pragma once
 
 #include <stdint.h>
@@ -16,16 +15,8 @@
 // Added to every albedo: black surfaces still reflect a little, and can be divided by.
 #define ALBEDO_FLOOR 0.008f
 #define ALBEDO_LARGEST 3.99f
-#define MOTION_LARGEST 511.0f // pixels a frame; anything faster starts afresh
 
-enum {
-    COLOR_EXPONENT_BIAS = 127 - 31 - 8,
-    ALBEDO_ROOT_STEPS = 512,
-    NORMAL_STEPS = 127,
-    NORMAL_ZERO = 128,
-    MOTION_STEPS = 64, // to a pixel
-    MOTION_UNKNOWN = INT32_MIN
-};
+enum { COLOR_EXPONENT_BIAS = 127 - 31 - 8, ALBEDO_ROOT_STEPS = 512, NORMAL_STEPS = 127, NORMAL_ZERO = 128 };
 
 static inline uint32_t word_at(const Plane *plane, int x, int y) {
     uint32_t word;
@@ -46,8 +37,4 @@ static inline float albedo_root_of(uint32_t word, int component) {
 
 static inline float normal_of(uint32_t word, int component) {
     return ((float)(word >> 8 * component & 255) - NORMAL_ZERO) / NORMAL_STEPS;
-}
-
-static inline float motion_of(uint32_t word, int axis) {
-    return (float)(int16_t)(word >> 16 * axis) / MOTION_STEPS;
 }

@@ -76,8 +76,7 @@ static Settings preset(Preset which) {
                       1,
                       .antialias = true,
                       .depth_type = -1,
-                      .motion_scale = {1, 1},
-                      .motion_sign = 1,
+                      .vectors = {{1, 1}, 1},
                       .paper = {0.2f, 0.2f, 0.2f, 1, 128, 4, 4, 3, 1, 0.1f, 0.9f, 0.05f}};
 }
 
@@ -187,7 +186,7 @@ static void empty_vectors_are_replaced_by_matching(void **state) {
     Wall wall = moving_wall;
     wall.vectors[0] = wall.vectors[1] = 0;
     Settings trusting = preset(PRESET_BEST);
-    trusting.trust_motion = true;
+    trusting.vectors.trust = true;
     double still = score(&wall, trusting).error;
     FOR_EACH_SIMD_SET assert_below(score(&wall, preset(PRESET_BEST)).error, 0.8 * still);
 }

@@ -1,11 +1,17 @@
-#include "motion_check.h"
+#include "motion/check.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "survey.h"
-#include "words.h"
+#include "motion/field.h"
 
-enum { MOST_SPOTS = 8192, MOST_PROBES = 512, FEATURES = 7, SCALES = 5, CONVENTIONS = 4 * SCALES + 1 };
+enum {
+    MOST_SPOTS = 8192,
+    MOST_PROBES = 512,
+    FEATURES = GUIDE_COUNT + 1,
+    SCALES = 5,
+    CONVENTIONS = 4 * SCALES + 1
+};
 
 typedef struct {
     float values[FEATURES];
@@ -17,14 +23,11 @@ typedef struct {
     Features features;
 } Probe;
 
-static Features features_at(const Snapshot *snapshot, int x, int y, float unit_nearness) {
+static Features features_at(const Guides *guides, int x, int y, float unit_nearness) {
+    Guide guide = guides->read(guides->source, x, y);
     Features features;
-    for (int index = 0; index < 3; index++) {
-        features.values[index] = 2 * albedo_root_of(word_at(&snapshot->albedo, x, y), index);
-        features.values[3 + index] = 0.5f * normal_of(word_at(&snapshot->surface, x, y), index);
-    }
-    float nearness = plane_row(&snapshot->nearness, y)[x];
-    features.values[6] = 2 * nearness / (nearness + unit_nearness);
+    memcpy(features.values, guide.values, sizeof guide.values);
+    features.values[GUIDE_COUNT] = 2 * guide.nearness / (guide.nearness + unit_nearness);
     return features;
 }
 
@@ -37,13 +40,13 @@ static float features_distance(const Features *a, const Features *b) {
 }
 
 // Bilinear. Places outside the frame get its edge.
-static Features features_between(const Snapshot *snapshot, float x, float y, float unit_nearness) {
-    x = clamp_float(x, 0, (float)snapshot->width - 1);
-    y = clamp_float(y, 0, (float)snapshot->height - 1);
+static Features features_between(const Guides *guides, float x, float y, float unit_nearness) {
+    x = clamp_float(x, 0, (float)guides->window.width - 1);
+    y = clamp_float(y, 0, (float)guides->window.height - 1);
     float right = x - (float)(int)x, down = y - (float)(int)y;
     Features sum = {0};
     for (int tap = 0; tap < 4; tap++) {
-        Features features = features_at(snapshot, (int)x + tap % 2, (int)y + tap / 2, unit_nearness);
+        Features features = features_at(guides, (int)x + tap % 2, (int)y + tap / 2, unit_nearness);
         float weight = (tap % 2 ? right : 1 - right) * (tap / 2 ? down : 1 - down);
         for (int index = 0; index < FEATURES; index++)
             sum.values[index] += weight * features.values[index];
@@ -51,36 +54,39 @@ static Features features_between(const Snapshot *snapshot, float x, float y, flo
     return sum;
 }
 
-static int spot_count(const Snapshot *snapshot, int most) {
-    return (int)min_float((float)snapshot->width * (float)snapshot->height, (float)most);
+static int spot_count(const Guides *guides, int most) {
+    return (int)min_float((float)guides->window.width * (float)guides->window.height, (float)most);
 }
 
-static float typical_nearness(const Snapshot *snapshot) {
+static float typical_nearness(const Guides *guides) {
     float sum = 1e-20f, count = 0;
     for (int index = 0; index < 64; index++) {
-        Spot spot = survey_spot(index, snapshot->width, snapshot->height);
-        sum += plane_row(&snapshot->nearness, spot.y)[spot.x];
-        count += plane_row(&snapshot->nearness, spot.y)[spot.x] > 0;
+        Spot spot = survey_spot(index, guides->window.width, guides->window.height);
+        float nearness = guides->read(guides->source, spot.x, spot.y).nearness;
+        sum += nearness;
+        count += nearness > 0;
     }
     return sum / max_float(count, 1);
 }
 
 // Pixels that are said to move, and that lie near some detail by which to tell.
-static int place_probes(const Vectors *vectors, const Snapshot *from, const Snapshot *to, float unit,
+static int place_probes(const Vectors *vectors, const Guides *from, const Guides *to, float unit,
                         Probe *probes) {
     const float least_contrast = 0.004f;
     int count = 0;
     for (int index = 0; index < spot_count(from, MOST_SPOTS) && count < MOST_PROBES; index++) {
-        Spot spot = survey_spot(index, from->width, from->height);
-        Probe probe = {(float)(spot.x + from->x - to->x), (float)(spot.y + from->y - to->y)};
+        Spot spot = survey_spot(index, from->window.width, from->window.height);
+        Probe probe = {(float)(spot.x + from->window.x - to->window.x),
+                       (float)(spot.y + from->window.y - to->window.y)};
         for (int axis = 0; axis < 2; axis++)
             probe.vector[axis] = plane_row(&vectors->axes[axis], spot.y)[spot.x] * vectors->scale[axis];
         float length = fabsf(probe.vector[0]) + fabsf(probe.vector[1]);
         if (length == 0 || !isfinite(length))
             continue;
         probe.features = features_at(from, spot.x, spot.y, unit);
-        Features beside = features_at(from, clamp_int(spot.x + (index & 1 ? 2 : -2), 0, from->width - 1),
-                                      clamp_int(spot.y + (index & 2 ? 2 : -2), 0, from->height - 1), unit);
+        Features beside =
+            features_at(from, clamp_int(spot.x + (index & 1 ? 2 : -2), 0, from->window.width - 1),
+                        clamp_int(spot.y + (index & 2 ? 2 : -2), 0, from->window.height - 1), unit);
         if (features_distance(&probe.features, &beside) > least_contrast)
             probes[count++] = probe;
     }
@@ -112,12 +118,12 @@ static bool clearly_smaller(const float *errors, const float *others, int count)
     return gain > least_gain * total && gain > least_standard_errors * sqrtf(squares);
 }
 
-void motion_best_factor(const Vectors *vectors, const Snapshot *from, const Snapshot *to, Box display,
+void motion_best_factor(const Vectors *vectors, const Guides *from, const Guides *to, Box display,
                         float factor[2]) {
     Probe probes[MOST_PROBES];
     float unit = typical_nearness(from), errors[CONVENTIONS][MOST_PROBES], totals[CONVENTIONS];
     int count = place_probes(vectors, from, to, unit, probes);
-#pragma omp parallel for schedule(dynamic) if (worth_threads(from))
+#pragma omp parallel for schedule(dynamic) if (count > MOST_PROBES / 4)
     for (int convention = 0; convention < CONVENTIONS; convention++) {
         float scale[2], total = 0;
         convention_factor(convention, display, scale);
@@ -144,32 +150,55 @@ void motion_best_factor(const Vectors *vectors, const Snapshot *from, const Snap
         factor[0] = factor[1] = 1;
 }
 
-bool motion_is_absent(const Snapshot *from, const Snapshot *to) {
+bool vectors_check(Vectors *vectors, const Guides *from, const Guides *to, Box display,
+                   const VectorSettings *settings, const char *origin) {
+    float factor[2] = {1, 1};
+    if (!settings->trust)
+        motion_best_factor(vectors, from, to, display, factor);
+    if (factor[0] == 0) {
+        WARNING_ONCE(
+            "%s: the motion vectors do not fit the frames, and are ignored; name the right ones with "
+            "--motion, or set --motion-scale",
+            origin);
+        return false;
+    }
+    if (factor[0] != 1 || factor[1] != 1)
+        WARNING_ONCE("%s: the motion vectors fit the frames only with --motion-scale %g,%g, which is used "
+                     "wherever it fits better; give that option, or --trust-motion",
+                     origin, factor[0] * settings->scale[0], factor[1] * settings->scale[1]);
+    vectors->scale[0] *= factor[0];
+    vectors->scale[1] *= factor[1];
+    return true;
+}
+
+bool motion_is_absent(const Guides *from, const Guides *to) {
     const float noticeable = 0.09f, most_share = 0.002f;
     int count = spot_count(from, MOST_SPOTS / 2), changed = 0;
     float unit = typical_nearness(from);
     for (int index = 0; index < count; index++) {
-        Spot spot = survey_spot(index, from->width, from->height);
+        Spot spot = survey_spot(index, from->window.width, from->window.height);
         Features here = features_at(from, spot.x, spot.y, unit);
-        Features there =
-            features_between(to, (float)(spot.x + from->x - to->x), (float)(spot.y + from->y - to->y), unit);
+        Features there = features_between(to, (float)(spot.x + from->window.x - to->window.x),
+                                          (float)(spot.y + from->window.y - to->window.y), unit);
         changed += features_distance(&here, &there) > noticeable;
     }
     return (float)changed <= most_share * (float)count;
 }
 
-bool motion_crosses_cut(const Snapshot *from, const Plane *field, const Snapshot *to) {
+bool motion_crosses_cut(const Guides *from, const Plane *field, const Guides *to) {
     const float alike = 0.12f, least_share = 0.2f;
     int surfaces = 0, found = 0;
     float unit = typical_nearness(from);
     for (int index = 0; index < spot_count(from, MOST_PROBES); index++) {
-        Spot spot = survey_spot(index, from->width, from->height);
-        if (plane_row(&from->nearness, spot.y)[spot.x] == 0)
+        Spot spot = survey_spot(index, from->window.width, from->window.height);
+        if (from->read(from->source, spot.x, spot.y).nearness == 0)
             continue;
-        uint32_t word = word_at(field, spot.x, spot.y);
+        uint32_t word;
+        memcpy(&word, plane_row(field, spot.y) + spot.x, sizeof word);
         Features here = features_at(from, spot.x, spot.y, unit);
-        Features there = features_between(to, (float)(spot.x + from->x - to->x) + motion_of(word, 0),
-                                          (float)(spot.y + from->y - to->y) + motion_of(word, 1), unit);
+        Features there =
+            features_between(to, (float)(spot.x + from->window.x - to->window.x) + motion_of(word, 0),
+                             (float)(spot.y + from->window.y - to->window.y) + motion_of(word, 1), unit);
         surfaces++;
         found += features_distance(&here, &there) < alike;
     }
