@@ -6,8 +6,6 @@
 #include "job/source.h"
 #include "kernels/convert.h"
 
-#define WIDEST_PIXEL 16.0f // far beyond any camera; keeps a sprite's size within reason
-
 static struct {
     int blades;
     double rotation, roundness, squeeze, cats_eye, rim, fringe;
@@ -85,14 +83,4 @@ Aperture aperture_from_options(void) {
     if (given.picture)
         load_picture(&aperture, given.picture);
     return aperture;
-}
-
-Aperture aperture_on_part(const Aperture *aperture, const Part *part) {
-    float aspect = part_pixel_aspect(part);
-    if (aspect > WIDEST_PIXEL || aspect < 1 / WIDEST_PIXEL)
-        fail("a pixelAspectRatio of %g is outside 1/%g to %g; correct the header", aspect, WIDEST_PIXEL,
-             WIDEST_PIXEL);
-    Aperture adjusted = *aperture;
-    adjusted.squeeze *= aspect;
-    return adjusted;
 }

@@ -3,9 +3,6 @@
 
 #include "simd/dispatch.h"
 
-// Caps finite values so that sums of them stay finite too. Returns whether all were finite.
-SIMD_KERNEL(bool, cap_row, (float *values, int count));
-
 // Scales the radii, and widens extremes[] (least, greatest) by those of the pixels that are not empty.
 // Empty pixels get infinity. Returns whether there were any.
 SIMD_KERNEL(bool, measure_radius_row,

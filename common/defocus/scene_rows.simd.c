@@ -5,19 +5,6 @@
 #include "base/numbers.h"
 #include "simd/vector.h"
 
-#define BRIGHTEST 1e18f // leaves room for sums over the largest frame, and for squares
-
-bool SIMD(cap_row)(float *values, int count) {
-    vint bad = {0};
-    for (int x = 0; x < count; x += LANES) {
-        vfloat value = vload(values + x);
-        vint finite = vis_finite(value);
-        bad |= ~finite & (vlanes_int() < count - x);
-        vstore(values + x, vselect(finite, vclamp(value, -BRIGHTEST, BRIGHTEST), value));
-    }
-    return !vany(bad);
-}
-
 bool SIMD(measure_radius_row)(float *radius, float *const color[4], int count, float scale,
                               float extremes[2]) {
     vfloat least = vsplat(extremes[0]), greatest = vsplat(extremes[1]);

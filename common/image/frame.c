@@ -7,6 +7,7 @@
 
 void channel_allocate(Channel *channel) {
     memory_free(channel->storage);
+    channel->data = (Box){0};
     channel->row_bytes = (size_t)channel->window.width * pixel_size(channel->type);
     channel->storage = memory_allocate(channel->row_bytes * (size_t)channel->window.height);
     channel->pixels = channel->storage;
@@ -115,6 +116,7 @@ static void channel_set_window(Channel *channel, Box window) {
     channel->window = window;
     channel->storage = NULL;
     channel_allocate(channel);
+    channel->data = box_intersection(channel_data(&old), window);
     Box kept = box_intersection(old.window, window);
     size_t size = pixel_size(channel->type);
 #pragma omp parallel for

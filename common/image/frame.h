@@ -13,6 +13,7 @@ typedef struct {
     PixelType type;
     bool perceptually_linear; // EXR's hint to lossy codecs
     Box window;               // its part's data window
+    Box data;                 // see channel_data
     // Rows may lie unaligned in the bytes that were read, so go through kernels/convert.h or memcpy.
     char *pixels;
     size_t row_bytes;
@@ -81,6 +82,11 @@ static inline size_t pixel_size(PixelType type) {
 // `y` is a coordinate inside the channel's window. The row starts at window.x.
 static inline char *channel_row(const Channel *channel, int y) {
     return channel->pixels + (size_t)(y - channel->window.y) * channel->row_bytes;
+}
+
+// Where the channel has values of its own: its window, less what part_set_data_window added to that.
+static inline Box channel_data(const Channel *channel) {
+    return box_is_empty(channel->data) ? channel->window : channel->data;
 }
 
 // Gives the channel fresh storage of its own, with undefined contents.

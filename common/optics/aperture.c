@@ -33,8 +33,8 @@ float aperture_extent(const Aperture *aperture) {
     return outer_radius(aperture) * max_float(1, 1 / aperture->squeeze);
 }
 
-Sprite aperture_stencil(const Aperture *aperture, float radius, float field_x, float field_y) {
-    Sprite sprite = {aperture, radius, .gain = 1, .field_x = field_x, .field_y = field_y};
+Sprite aperture_stencil(const Aperture *aperture, float radius, float off_axis_x, float off_axis_y) {
+    Sprite sprite = {aperture, radius, .gain = 1, .off_axis_x = off_axis_x, .off_axis_y = off_axis_y};
     // Antialiasing reaches half a pixel past a side, a whole one past a triangle's corner, and further
     // where a picture is filtered.
     float fringe = aperture->picture.pixels ? 3 : has_blades(aperture) ? 1 : 0.5f;
@@ -51,9 +51,9 @@ Sprite aperture_stencil(const Aperture *aperture, float radius, float field_x, f
     }
     // Overscan is cut no further than the corners are.
     float shift = aperture->cats_eye * outer_radius(aperture) /
-                  max_float(sqrtf(field_x * field_x + field_y * field_y), 1);
-    sprite.barrel[0] = -field_x * shift;
-    sprite.barrel[1] = -field_y * shift;
+                  max_float(sqrtf(off_axis_x * off_axis_x + off_axis_y * off_axis_y), 1);
+    sprite.barrel[0] = -off_axis_x * shift;
+    sprite.barrel[1] = -off_axis_y * shift;
     return sprite;
 }
 
@@ -73,10 +73,10 @@ static float total_weight(const Sprite *sprite) {
     return total;
 }
 
-Sprite aperture_sprite(const Aperture *aperture, float radius, float field_x, float field_y) {
-    Sprite sprite = aperture_stencil(aperture, radius, field_x, field_y);
+Sprite aperture_sprite(const Aperture *aperture, float radius, float off_axis_x, float off_axis_y) {
+    Sprite sprite = aperture_stencil(aperture, radius, off_axis_x, off_axis_y);
     float measured_radius = min_float(fabsf(radius), MEASURED_RADIUS * max_float(aperture->squeeze, 1));
-    Sprite measured = aperture_stencil(aperture, copysignf(measured_radius, radius), field_x, field_y);
+    Sprite measured = aperture_stencil(aperture, copysignf(measured_radius, radius), off_axis_x, off_axis_y);
     float scale = radius / measured_radius, total = total_weight(&measured) * scale * scale;
     sprite.gain = total > 0 ? 1 / total : 0;
     return sprite;
@@ -110,12 +110,13 @@ static float next_random(uint64_t *state) {
 
 // Shapes that no simple map covers are sampled by rejection: the caller's stratified point is tried
 // first, then points hashed from it.
-float aperture_sample(const Aperture *aperture, float u, float v, float field_x, float field_y,
+float aperture_sample(const Aperture *aperture, float u, float v, float off_axis_x, float off_axis_y,
                       float point[2]) {
     bool is_mapped = is_evenly_lit(aperture) && (!has_blades(aperture) || aperture->roundness == 0);
     uint64_t state;
     memcpy(&state, (float[2]){u, v}, sizeof state);
-    Sprite stencil = is_mapped ? (Sprite){0} : aperture_stencil(aperture, SHARP_RADIUS, field_x, field_y);
+    Sprite stencil =
+        is_mapped ? (Sprite){0} : aperture_stencil(aperture, SHARP_RADIUS, off_axis_x, off_axis_y);
     for (int attempt = 0; attempt < MOST_TRIES; attempt++) {
         concentric_point(aperture, u, v, point);
         point[0] *= outer_radius(aperture) / aperture->squeeze;

@@ -9,13 +9,13 @@
 enum { APERTURE_MOST_BLADES = 16, APERTURE_PICTURE_SIZE = 512, APERTURE_PICTURE_LEVELS = 9 };
 
 typedef struct {
-    int blades;      // 0 is a disc; 3 to 16 a polygon whose circumradius is the blur radius
-    float rotation;  // radians, anticlockwise. At 0, behind the focus plane, one flat side faces right
-    float roundness; // 0 straight blades, 1 a disc
-    float squeeze;   // the shape's height over its width, in pixels; the height stays 2r
-    float cats_eye;  // 0 to 1: how much the barrel cuts the shape at the frame's corners
-    float rim;       // -1 soft, 0 even, 1 bright
-    float fringe;    // red's radius is larger, and blue's smaller, by this fraction; see cli/defocus_job.h
+    int blades;           // 0 is a disc; 3 to 16 a polygon whose circumradius is the blur radius
+    float rotation;       // radians, anticlockwise. At 0, behind the focus plane, one flat side faces right
+    float roundness;      // 0 straight blades, 1 a disc
+    float squeeze;        // the shape's height over its width, in pixels; the height stays 2r
+    float cats_eye;       // 0 to 1: how much the barrel cuts the shape at the frame's corners
+    float rim;            // -1 soft, 0 even, 1 bright
+    float fringe;         // red's radius is larger, and blue's smaller, by this fraction; see defocus_blur
     float picture_extent; // the picture's farthest open point, in radii
     Plane picture;        // transmission over the square around the disc; no pixels when unused
     Plane halvings[APERTURE_PICTURE_LEVELS - 1]; // of the picture, for small sprites
@@ -40,19 +40,19 @@ typedef struct {
     float radius;         // signed: in front of the focus plane the shape is turned half a turn
     int reach_x, reach_y; // weights are 0 at larger offsets from the centre
     float gain;           // makes the weights sum to 1
-    float field_x, field_y;
+    float off_axis_x, off_axis_y;
     float axis[2], blade_turn[2]; // unit vectors: the first flat side's normal, and the turn to the next
     float apothem;                // a flat side's distance from the centre, in radii
     float barrel[2];              // the centre of the opening that makes the cat's eye, in radii
 } Sprite;
 
-// `field` is the offset from the frame's centre over half its diagonal. For |radius| of 2 or more; cheap
+// `off_axis` is the offset from the frame's centre over half its diagonal. For |radius| of 2 or more; cheap
 // enough to call for each highlight. Up to a radius of 16 the weights at whole offsets sum to exactly 1;
 // beyond, to within about a thousandth.
-Sprite aperture_sprite(const Aperture *aperture, float radius, float field_x, float field_y);
+Sprite aperture_sprite(const Aperture *aperture, float radius, float off_axis_x, float off_axis_y);
 
 // The same with a gain of 1, so that its weights are transmissions from 0 to 1. Costs next to nothing.
-Sprite aperture_stencil(const Aperture *aperture, float radius, float field_x, float field_y);
+Sprite aperture_stencil(const Aperture *aperture, float radius, float off_axis_x, float off_axis_y);
 
 // Antialiased weights of the pixels at offsets (x, y), (x + 1, y), ... from the centre, Y down.
 // Writes `count` rounded up to 16 values.
@@ -61,5 +61,5 @@ SIMD_KERNEL(void, sprite_row, (const Sprite *sprite, float x, float y, int count
 // Maps the unit square to points of the aperture behind focus (radius 1, Y down), in proportion to its
 // transmission; a disc by Shirley and Chiu's concentric map. Returns the sample's weight: 1, or 0 where
 // the barrel hides the whole aperture.
-float aperture_sample(const Aperture *aperture, float u, float v, float field_x, float field_y,
+float aperture_sample(const Aperture *aperture, float u, float v, float off_axis_x, float off_axis_y,
                       float point[2]);

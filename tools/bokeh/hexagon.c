@@ -8,10 +8,10 @@
 enum { LINES_AT_ONCE = 32 };
 
 // `corner` is one of the three that the rhombi's shared edges lead to.
-static void skewed_box(const Field *field, const Plane *radii, int corner, const Nodes *from, const Nodes *to,
-                       bool adds) {
-    float angle = PI / 2 + (float)corner * (2 * PI / 3) - field->aperture->rotation;
-    float x = cosf(angle) / field->aperture->squeeze, y = sinf(angle);
+static void skewed_box(const BlurLayer *layer, const Plane *radii, int corner, const Texels *from,
+                       const Texels *to, bool adds) {
+    float angle = PI / 2 + (float)corner * (2 * PI / 3) - layer->aperture->rotation;
+    float x = cosf(angle) / layer->aperture->squeeze, y = sinf(angle);
     SkewedPass pass = fabsf(y) >= fabsf(x)
                           ? (SkewedPass){from, to, radii, adds, true, from->height, from->width, x / y, y}
                           : (SkewedPass){from, to, radii, adds, false, from->width, from->height, y / x, x};
@@ -19,7 +19,7 @@ static void skewed_box(const Field *field, const Plane *radii, int corner, const
     Span lines = {min_int(-drift, 0) - 2, pass.breadth + max_int(-drift, 0) + 2};
 #pragma omp parallel
     {
-        NodeSum *scratch = memory_allocate(sizeof(NodeSum) * (size_t)(2 * pass.length + 1));
+        TexelSum *scratch = memory_allocate(sizeof(TexelSum) * (size_t)(2 * pass.length + 1));
 #pragma omp for schedule(dynamic)
         for (int first = lines.first; first < lines.end; first += LINES_AT_ONCE)
             SIMD(skewed_box_lines)(&pass, (Span){first, first + LINES_AT_ONCE}, scratch);
@@ -27,19 +27,19 @@ static void skewed_box(const Field *field, const Plane *radii, int corner, const
     }
 }
 
-static void blur_field(const Field *field) {
-    Plane radii = field_radii(field);
-    Nodes edges = nodes_from_grid(&field->grid);
-    Nodes source = nodes_new(edges.width, edges.height), rhombi = nodes_new(edges.width, edges.height);
+static void blur_layer(const BlurLayer *layer) {
+    Plane radii = layer_radii(layer);
+    Texels edges = texels_from_grid(&layer->grid);
+    Texels source = texels_new(edges.width, edges.height), rhombi = texels_new(edges.width, edges.height);
 #pragma omp parallel for
     for (int y = 0; y < source.height; y++)
         SIMD(soften_row)(&edges, &source, &radii, y);
     // Two of the rhombi share their second pass.
-    skewed_box(field, &radii, 0, &source, &edges, false);
-    skewed_box(field, &radii, 1, &edges, &rhombi, false);
-    skewed_box(field, &radii, 1, &source, &edges, true);
-    skewed_box(field, &radii, 2, &edges, &rhombi, true);
-    nodes_to_grid(&rhombi, &field->grid, 1.0f / 3);
+    skewed_box(layer, &radii, 0, &source, &edges, false);
+    skewed_box(layer, &radii, 1, &edges, &rhombi, false);
+    skewed_box(layer, &radii, 1, &source, &edges, true);
+    skewed_box(layer, &radii, 2, &edges, &rhombi, true);
+    texels_to_grid(&rhombi, &layer->grid, 1.0f / 3);
     memory_free(source.values);
     memory_free(edges.values);
     memory_free(rhombi.values);
@@ -48,5 +48,5 @@ static void blur_field(const Field *field) {
 
 void hexagon_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {
     (void)settings;
-    fields_defocus(scene, &(FieldMethod){blur_field, .level = 1, .has_middle_field = true}, result);
+    near_far_defocus(scene, &(NearFarMethod){blur_layer, .level = 1, .has_middle_layer = true}, result);
 }

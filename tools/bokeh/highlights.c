@@ -110,7 +110,7 @@ static Highlights joined(Highlights *lists, int count) {
 
 Highlights highlights_extract(const DefocusScene *scene, float threshold, Plane rest[3]) {
     Box frame = {0, 0, scene->radius.width, scene->radius.height};
-    GridSource everything = {scene->color, &(DepthKeys){scene->radius}, 0, 0, INFINITY};
+    GridSource everything = {scene->color, &(DepthMap){scene->radius}, 0, 0, INFINITY};
     Reduction surroundings = reduction_new(everything, SURROUNDINGS_LEVEL, SIMD_MOST_LANES);
     reductions_run(&surroundings, 1);
     int columns = divide_up(frame.width, HIGHLIGHT_TILE), rows = divide_up(frame.height, HIGHLIGHT_TILE);

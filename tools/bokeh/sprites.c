@@ -60,9 +60,9 @@ static bool list_occluders(const DefocusScene *scene, const Plane *nearest, High
 }
 
 static void prepare(const DefocusScene *scene, const Plane *nearest, Highlight *highlight) {
-    float field[2];
-    field_position(scene->display, highlight->x, highlight->y, field);
-    highlight->sprite = aperture_sprite(scene->aperture, highlight->radius, field[0], field[1]);
+    float off_axis[2];
+    off_axis_position(scene->display, highlight->x, highlight->y, off_axis);
+    highlight->sprite = aperture_sprite(scene->aperture, highlight->radius, off_axis[0], off_axis[1]);
     float tolerance = 3;
     while (!list_occluders(scene, nearest, highlight, tolerance))
         tolerance *= 2;

@@ -45,8 +45,8 @@ void SIMD(blend_row)(const Blend *blend, int y, const Plane result[4]) {
     for (int x = 0; x < result->width; x += LANES) {
         vfloat near[GRID_PLANES], medium[4], large[4], steps[BLEND_SIZES - 1];
         grid_read(&blend->near, x, y, GRID_PLANES, near);
-        vfloat own = vload(plane_row(&blend->keys.plane, y) + x), radius = vmax(near[GRID_KEY], own);
-        vfloat farness = vclamp(own / vmax(near[GRID_KEY], vsplat(1e-3f)) - 1, 0, 1);
+        vfloat own = vload(plane_row(&blend->depths.plane, y) + x), radius = vmax(near[GRID_DEPTH], own);
+        vfloat farness = vclamp(own / vmax(near[GRID_DEPTH], vsplat(1e-3f)) - 1, 0, 1);
         read_blur(blend, 0, x, y, farness, medium);
         read_blur(blend, 1, x, y, farness, large);
         UNROLLED_FOR (int size = 0; size < BLEND_SIZES - 1; size++)
@@ -57,7 +57,7 @@ void SIMD(blend_row)(const Blend *blend, int y, const Plane result[4]) {
             vfloat color = vload(sharp) * (1 - steps[0]) + medium[plane] * (steps[1] - steps[2]) +
                            large[plane] * steps[2];
             if (vany(steps[0] > steps[1]))
-                color += small_blur(sharp, blend->keys.plane.stride) * (steps[0] - steps[1]);
+                color += small_blur(sharp, blend->depths.plane.stride) * (steps[0] - steps[1]);
             vstore(plane_row(&result[plane], y) + x, color);
         }
     }

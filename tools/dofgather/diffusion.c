@@ -7,23 +7,23 @@
 
 enum { STEPS = 3 }; // one step leaves a spike with long tails; three are close to a Gaussian
 
-static Plane conducting_radii(const Field *field) {
-    const Grid *grid = &field->grid;
-    if (field->is_near)
-        return field_radii(field);
+static Plane conducting_radii(const BlurLayer *layer) {
+    const Grid *grid = &layer->grid;
+    if (layer->is_near)
+        return layer_radii(layer);
     Plane radii = plane_new(grid->width, grid->bottom, 0);
 #pragma omp parallel for
     for (int y = 0; y < grid->bottom; y++) {
-        const float *keys = grid_row(grid, y, GRID_KEY), *weights = grid_row(grid, y, GRID_WEIGHT);
+        const float *depths = grid_row(grid, y, GRID_DEPTH), *weights = grid_row(grid, y, GRID_WEIGHT);
 #pragma omp simd
         for (int x = 0; x < grid->width; x++)
-            plane_row(&radii, y)[x] = keys[x] / max_float(weights[x], 1e-20f);
+            plane_row(&radii, y)[x] = depths[x] / max_float(weights[x], 1e-20f);
     }
     return radii;
 }
 
 static void diffuse(const Diffusion *diffusion) {
-    int width = diffusion->nodes.width, height = diffusion->nodes.height;
+    int width = diffusion->texels.width, height = diffusion->texels.height;
     int lines = diffusion->is_vertical ? width : height, length = diffusion->is_vertical ? height : width;
 #pragma omp parallel
     {
@@ -35,22 +35,22 @@ static void diffuse(const Diffusion *diffusion) {
     }
 }
 
-static void blur_field(const Field *field) {
-    Diffusion diffusion = {.radii = conducting_radii(field)};
-    diffusion.nodes = nodes_from_grid(&field->grid);
-    float squeeze = field->aperture->squeeze;
+static void blur_layer(const BlurLayer *layer) {
+    Diffusion diffusion = {.radii = conducting_radii(layer)};
+    diffusion.texels = texels_from_grid(&layer->grid);
+    float squeeze = layer->aperture->squeeze;
     for (int pass = 0; pass < 2 * STEPS; pass++) {
         // A step adds twice its conductance to the variance, which must come to radius^2 / 4.
         diffusion.is_vertical = pass % 2;
         diffusion.scale = 1 / (8 * STEPS * (diffusion.is_vertical ? 1 : squeeze * squeeze));
         diffuse(&diffusion);
     }
-    nodes_to_grid(&diffusion.nodes, &field->grid, 1);
-    memory_free(diffusion.nodes.values);
+    texels_to_grid(&diffusion.texels, &layer->grid, 1);
+    memory_free(diffusion.texels.values);
     plane_free(&diffusion.radii);
 }
 
 void diffusion_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {
     (void)settings;
-    fields_defocus(scene, &(FieldMethod){blur_field, .level = 1}, result);
+    near_far_defocus(scene, &(NearFarMethod){blur_layer, .level = 1}, result);
 }

@@ -1,12 +1,13 @@
 // The methods besides the gather, which bokeh shares. None takes settings, and all draw round shapes only.
 #pragma once
 
-#include "defocus/gather/nodes.h"
+#include "defocus/gather/texels.h"
+#include "kernels/summed_table.h"
 
 DefocusMethod separable_defocus, blend_defocus, sat_defocus, diffusion_defocus;
 
-// The kernel of parabola.h reaches 1.12 radii and a node.
-enum { PARABOLA_RADIUS = 40, PARABOLA_REACH = 48 }; // at most, in nodes
+// The kernel of parabola.h reaches 1.12 radii and a texel.
+enum { PARABOLA_RADIUS = 40, PARABOLA_REACH = 48 }; // at most, in texels
 
 // The first level from `finest` at which a radius in pixels fits that kernel.
 static inline int level_for_radius(float radius, int finest) {
@@ -15,11 +16,11 @@ static inline int level_for_radius(float radius, int finest) {
     return finest;
 }
 
-// separable.simd.c. Blurs row y along one axis, each node by its own radius times `scale`.
+// separable.simd.c. Blurs row y along one axis, each texel by its own radius times `scale`.
 
 typedef struct {
     const Grid *from, *to;
-    Plane peak, curvature; // of each node's kernel, in a layout like one plane of the grid
+    Plane peak, curvature; // of each texel's kernel, in a layout like one plane of the grid
     float scale;
     bool is_vertical;
     int *reach; // of the widest kernel in each row
@@ -31,8 +32,8 @@ SIMD_KERNEL(void, separable_row, (const SeparablePass *pass, int y));
 enum { BLEND_SIZES = 4 }; // sharp, small, medium and large
 typedef struct {
     const DefocusScene *scene;
-    DepthKeys keys;
-    Grid near;           // its GRID_KEY is the size of the near radius, grown past its silhouettes
+    DepthMap depths;
+    Grid near;           // its GRID_DEPTH is the size of the near radius, grown past its silhouettes
     Grid all[2], far[2]; // medium and large blurs: of every pixel, and weighted toward the farthest
     float radii[BLEND_SIZES];
 } Blend;
@@ -40,18 +41,14 @@ SIMD_KERNEL(void, blur_grid_row, (const Grid *from, const Grid *to, int y, float
 SIMD_KERNEL(void, blend_row, (const Blend *blend, int y, const Plane result[4]));
 
 // sat.simd.c
-typedef struct {
-    NodeSum *sums;     // of all nodes above and to the left
-    int width, height; // of the nodes; the table has one more of each
-} SummedTable;
-SIMD_KERNEL(void, sum_along_row, (const SummedTable *table, const Grid *grid, int y));
-SIMD_KERNEL(void, sum_down_columns, (const SummedTable *table, Span columns));
-SIMD_KERNEL(void, box_means_row, (const Field *field, const SummedTable *table, const Plane *radii, int y));
+SIMD_KERNEL(void, read_texel_row, (const void *grid, int y, double *cells));
+SIMD_KERNEL(void, box_means_row,
+            (const BlurLayer *layer, const SummedTable *table, const Plane *radii, int y));
 
 // diffusion.simd.c. Lines are solved several at a time, since each step along one waits for the last.
 enum { DIFFUSION_LINES = 8 };
 typedef struct {
-    Nodes nodes;
+    Texels texels;
     Plane radii;
     float scale; // from a squared radius to a conductance
     bool is_vertical;

@@ -1,5 +1,5 @@
 // Bukowski, Hennessy, Osman and McGuire, "The Skylanders SWAP Force Depth-of-Field Shader" (GPU Pro 4, 2013).
-// The near field and the rest are reduced and blurred apart, across and then down, the near field with its
+// The near layer and the rest are reduced and blurred apart, across and then down, the near layer with its
 // coverage. Each sample spreads by its own radius, and carries that radius to the second pass.
 #include "base/memory.h"
 #include "methods.h"
@@ -13,10 +13,10 @@ static void run_pass(SeparablePass *pass) {
         SIMD(separable_row)(pass, y);
 }
 
-static void blur_field(const Field *field) {
-    const Grid *grid = &field->grid;
+static void blur_layer(const BlurLayer *layer) {
+    const Grid *grid = &layer->grid;
     Grid halfway = grid_like(grid);
-    SeparablePass pass = {grid, &halfway, .scale = 1 / field->aperture->squeeze,
+    SeparablePass pass = {grid, &halfway, .scale = 1 / layer->aperture->squeeze,
                           .reach = NEW_ARRAY(int, grid->bottom)};
     pass.peak = plane_new(grid->width, grid->bottom, grid->border);
     pass.curvature = plane_new(grid->width, grid->bottom, grid->border);
@@ -32,5 +32,6 @@ static void blur_field(const Field *field) {
 void separable_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {
     (void)settings;
     float radius = max_float(-scene->least_radius, scene->greatest_radius) * aperture_extent(scene->aperture);
-    fields_defocus(scene, &(FieldMethod){blur_field, level_for_radius(radius, 1), PARABOLA_REACH}, result);
+    near_far_defocus(scene, &(NearFarMethod){blur_layer, level_for_radius(radius, 1), PARABOLA_REACH},
+                     result);
 }

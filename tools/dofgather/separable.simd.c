@@ -6,8 +6,8 @@ void SIMD(separable_kernels_row)(const SeparablePass *pass, int y) {
     vfloat reach = vsplat(-1);
     for (int x = -grid->border; x < round_up(grid->width, SIMD_MOST_LANES) + grid->border; x += LANES) {
         vfloat weight = vload(grid_row(grid, y, GRID_WEIGHT) + x);
-        Parabola kernel =
-            parabola_of(vload(grid_row(grid, y, GRID_KEY) + x) * pass->scale / vmax(weight, vsplat(1e-20f)));
+        Parabola kernel = parabola_of(vload(grid_row(grid, y, GRID_DEPTH) + x) * pass->scale /
+                                      vmax(weight, vsplat(1e-20f)));
         vstore(plane_row(&pass->peak, y) + x, kernel.peak);
         vstore(plane_row(&pass->curvature, y) + x, kernel.curvature);
         reach = vselect(weight > 0, vmax(reach, kernel.reach), reach);

@@ -1,6 +1,8 @@
-#include "base/memory.h"
+
 #include "cli/aperture_options.h"
-#include "passes.h"
+#include "cli/defocus_job.h"
+#include "defocus/passes.h"
+#include "inputs.h"
 
 static struct {
     int method;
@@ -47,21 +49,27 @@ static const Tool tool = {
 };
 
 static void filter(Job *job, Frame *frame, void *aperture) {
+    Inputs inputs;
+    inputs_open(&inputs, job, frame, &settings.behind, aperture);
+    DefocusScene scenes[MOST_SCENES];
+    for (int index = 0; index < inputs.count; index++)
+        scenes[index] = defocus_scene_read(&inputs.layers[index], &inputs.canvas);
     Stack stack;
-    stack_open(&stack, job, frame, &settings.behind, aperture, methods[settings.method]);
+    stack_open(&stack, scenes, inputs.count, methods[settings.method]);
     if (stack.count > 1 || !defocus_scene_is_sharp(&stack.scenes[0])) {
+        AovList aovs = aovs_choose(frame, &job->roles, settings.passes.items, settings.passes.count);
         Plane result[4];
-        BlurredLayers blurred = {0};
-        APPEND(blurred.layers, blurred.count, stack.inputs[0]->color);
         stack_blur_color(&stack, result);
-        defocus_write(&blurred.layers[0], stack.window, result);
+        canvas_write(&inputs.canvas, &inputs.layers[0].color, result);
         planes_free(result, 4);
-        for (int index = 0; index < settings.passes.count; index++)
-            passes_blur(&stack, settings.passes.items[index], &blurred);
-        defocus_notice_sharp_passes(frame, &job->roles, blurred.layers, blurred.count);
-        memory_free(blurred.layers);
+        passes_blur(&(PayloadBlur){inputs.canvas, inputs.sources, inputs.count, &stack, stack_blur_payloads,
+                                   stack_find_footprints},
+                    &aovs);
+        defocus_notice_sharp_passes(frame, &job->roles, &aovs);
+        aovs_free(&aovs);
     }
     stack_close(&stack);
+    inputs_close(&inputs);
 }
 
 int main(int argc, char **argv) {

@@ -1,7 +1,7 @@
 // dofscatter's ways of blurring one scene.
 #pragma once
 
-#include "defocus/defocus.h"
+#include "defocus/scene.h"
 
 typedef struct {
     bool payload_is_coverage;   // mattes, which belong to no colour channel, as opposed to light
@@ -10,9 +10,6 @@ typedef struct {
 } ScatterSettings;
 
 DefocusMethod scatter_layered, scatter_sorted;
-
-// How far, in pixels, either method can carry a pixel's value.
-float scatter_reach(const DefocusScene *scene);
 
 static inline const Plane *values_of(const DefocusScene *scene) {
     return scene->payload ? scene->payload : scene->color;

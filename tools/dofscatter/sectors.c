@@ -8,7 +8,7 @@ enum { SIDE = 2 * KERNEL_REACH + 1, ROW = 2 * SIMD_MOST_LANES };
 #define LEAST_DRAWN_VARIANCE 0.6f
 
 static void draw(const Pupil *pupil, float radius, float weights[SIDE][ROW]) {
-    Sprite sprite = aperture_stencil(pupil->aperture, radius, pupil->field[0], pupil->field[1]);
+    Sprite sprite = aperture_stencil(pupil->aperture, radius, pupil->off_axis[0], pupil->off_axis[1]);
     float sum = 0;
     for (int y = 0; y < SIDE; y++) {
         SIMD(sprite_row)(&sprite, -KERNEL_REACH, (float)(y - KERNEL_REACH), SIDE, weights[y]);
@@ -36,8 +36,8 @@ static void measure_variance(const Pupil *pupil, float radius, float variance[2]
 
 Pupil pupil_for_box(const Aperture *aperture, Box display, Box box) {
     Pupil pupil = {aperture};
-    field_position(display, (float)box.x + (float)(box.width - 1) / 2,
-                   (float)box.y + (float)(box.height - 1) / 2, pupil.field);
+    off_axis_position(display, (float)box.x + (float)(box.width - 1) / 2,
+                      (float)box.y + (float)(box.height - 1) / 2, pupil.off_axis);
     float radius = KERNEL_REACH / aperture_extent(aperture), variance[2];
     measure_variance(&pupil, radius, variance);
     pupil.variance[0] = variance[0] / (radius * radius);

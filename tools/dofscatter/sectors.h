@@ -5,8 +5,8 @@
 // kernel.
 #pragma once
 
-#include "defocus/defocus.h"
-#include "ladder.h"
+#include "defocus/scene.h"
+#include "slice_radii.h"
 
 enum { SECTORS = 4, MOST_TAPS = (KERNEL_REACH + 1) * (KERNEL_REACH + 1) };
 
@@ -29,7 +29,7 @@ typedef struct {
 // The aperture at one place in the frame.
 typedef struct {
     const Aperture *aperture;
-    float field[2];
+    float off_axis[2];
     float variance[2]; // along each axis, at radius 1
 } Pupil;
 

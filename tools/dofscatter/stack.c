@@ -2,14 +2,7 @@
 
 #include <string.h>
 
-#include "base/memory.h"
-#include "job/history.h"
-
-// The frames behind have their own names and their own coc, but show the same view.
-const RoleChoices *stack_roles(const Stack *stack, int index) {
-    static const RoleChoices automatic;
-    return index ? &automatic : stack->roles;
-}
+#include "surfaces/surfaces.h"
 
 static bool is_opaque(const DefocusScene *scene) {
     const Plane *alpha = &scene->color[3];
@@ -35,57 +28,25 @@ static bool lies_nearer(const DefocusScene *a, const DefocusScene *b) {
     return votes > 0;
 }
 
-#define SWAP(a, b)                                                                                           \
-    do {                                                                                                     \
-        __typeof__(a) held = (a);                                                                            \
-        (a) = (b);                                                                                           \
-        (b) = held;                                                                                          \
-    } while (0)
-
-static void sort_near_to_far(Stack *stack) {
-    for (int placed = 2; placed < stack->count; placed++) {
+void stack_open(Stack *stack, const DefocusScene *scenes, int count, DefocusMethod *method) {
+    *stack = (Stack){method, count, .plates = count > 1 && is_opaque(&scenes[0]), .scenes = {scenes[0]}};
+    for (int placed = 1; placed < count; placed++) {
         int place = 1;
-        while (place < placed && !lies_nearer(&stack->scenes[placed], &stack->scenes[place]))
+        while (place < placed && !lies_nearer(&scenes[placed], &stack->scenes[place]))
             place++;
         for (int index = placed; index > place; index--) {
-            SWAP(stack->frames[index], stack->frames[index - 1]);
-            SWAP(stack->inputs[index], stack->inputs[index - 1]);
-            SWAP(stack->scenes[index], stack->scenes[index - 1]);
+            stack->scenes[index] = stack->scenes[index - 1];
+            stack->given_as[index] = stack->given_as[index - 1];
         }
+        stack->scenes[place] = scenes[placed];
+        stack->given_as[place] = placed;
     }
-}
-
-void stack_open(Stack *stack, Job *job, Frame *frame, const TextList *behind, const Aperture *aperture,
-                DefocusMethod *method) {
-    *stack = (Stack){method, &job->roles, behind->count + 1};
-    for (int index = 0; index < stack->count; index++) {
-        stack->frames[index] = index ? frame_load_beside(behind->items[index - 1], frame) : frame;
-        stack->frames[index]->view = frame->view;
-        DefocusInput *input = stack->inputs[index] = NEW(DefocusInput);
-        *input = defocus_find(stack->frames[index], stack_roles(stack, index), aperture);
-        Box own = input->color.part->display_window, main = stack->inputs[0]->color.part->display_window;
-        if (!box_equal(own, main))
-            fail("%s: its display window is %dx%d at %d,%d, but that of %s is %dx%d at %d,%d; render them "
-                 "alike",
-                 input->origin, own.width, own.height, own.x, own.y, frame->origin, main.width, main.height,
-                 main.x, main.y);
-        if (index && history_has_tool(stack->frames[index], job->tool->name))
-            fail("%s: already defocused; --behind takes sharp frames with a coc channel", input->origin);
-        stack->window = box_union(stack->window, defocus_window(input));
-    }
-    for (int index = 0; index < stack->count; index++)
-        stack->scenes[index] = defocus_scene_read(stack->inputs[index], stack->window);
-    stack->plates = stack->count > 1 && is_opaque(&stack->scenes[0]);
-    sort_near_to_far(stack);
 }
 
 void stack_close(Stack *stack) {
     for (int index = 0; index < stack->count; index++) {
         defocus_scene_free(&stack->scenes[index]);
         plane_free(&stack->alphas[index]);
-        memory_free(stack->inputs[index]);
-        if (index)
-            frame_free(stack->frames[index]);
     }
 }
 
@@ -134,18 +95,21 @@ void stack_blur_color(Stack *stack, Plane result[4]) {
     blur(stack, false, result);
 }
 
-void stack_blur_payload(Stack *stack, Plane payloads[][4], bool is_coverage, Plane result[4]) {
+void stack_blur_payloads(void *context, const Payload *payloads, PayloadKind kind, Plane result[4]) {
+    Stack *stack = context;
     for (int index = 0; index < stack->count; index++)
-        stack->scenes[index].payload = payloads[index];
-    blur(stack, is_coverage, result);
+        stack->scenes[index].payload = payloads[stack->given_as[index]].planes;
+    blur(stack, kind == PAYLOAD_COVERAGE, result);
     for (int index = 0; index < stack->count; index++)
-        planes_free(payloads[index], 4);
+        stack->scenes[index].payload = NULL;
 }
 
-Layer stack_find_layer(const Stack *stack, int index, const char *name) {
-    Layer layer;
-    Error error;
-    if (!layer_find(stack->frames[index], stack_roles(stack, index), name, &layer, &error))
-        fail("%s: %s", stack->frames[index]->origin, error.message);
-    return layer;
+void stack_find_footprints(void *context, Box *cells) {
+    const Stack *stack = context;
+    ScatterSettings settings = {true, stack->scenes + 1, stack->plates ? stack->count - 1 : 0};
+    for (int index = 0; index < (stack->plates ? 1 : stack->count); index++) {
+        Surfaces surfaces = surfaces_separate(&stack->scenes[index], &settings);
+        surfaces_grow_footprints(&surfaces, cells);
+        surfaces_free(&surfaces);
+    }
 }

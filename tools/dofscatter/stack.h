@@ -1,36 +1,30 @@
-// The input and the frames that lie behind it, blurred as one picture.
+// Scenes that lie one behind another, blurred as one picture.
 //
-// Under an input with transparency they are layers: each is blurred alone, and they are composited. An opaque
-// input would hide such layers, so there they are clean plates, and supply what its foreground hides.
+// Under a first scene with transparency the others are layers: each is blurred alone, and they are
+// composited. An opaque one would hide such layers, so there they are clean plates, and supply what its
+// foreground hides.
 #pragma once
 
-#include "cli/defocus_job.h"
+#include "defocus/payload.h"
 #include "methods.h"
 
-enum { MOST_FRAMES = OPTION_MOST_VALUES + 1 };
+enum { MOST_SCENES = 32 };
 
 typedef struct {
     DefocusMethod *method;
-    const RoleChoices *roles;
     int count;
-    Box window;
     bool plates;
-    // The input, then the others from near to far.
-    Frame *frames[MOST_FRAMES];
-    DefocusInput *inputs[MOST_FRAMES];
-    DefocusScene scenes[MOST_FRAMES];
-    Plane alphas[MOST_FRAMES]; // blurred; of every layer but the last
+    DefocusScene scenes[MOST_SCENES]; // the first, then the others from near to far
+    int given_as[MOST_SCENES];        // the index that each had before that
+    Plane alphas[MOST_SCENES];        // blurred; of every layer but the last
 } Stack;
 
-void stack_open(Stack *stack, Job *job, Frame *frame, const TextList *behind, const Aperture *aperture,
-                DefocusMethod *method);
+// Takes the scenes.
+void stack_open(Stack *stack, const DefocusScene *scenes, int count, DefocusMethod *method);
 void stack_close(Stack *stack);
 
 // The colour must come first, since it decides how the layers cover one another.
 void stack_blur_color(Stack *stack, Plane result[4]);
-// Blurs four planes of each frame exactly as the colour was, and frees them.
-void stack_blur_payload(Stack *stack, Plane payloads[][4], bool is_coverage, Plane result[4]);
-
-const RoleChoices *stack_roles(const Stack *stack, int index);
-// The layer of this name in one of the frames; its part is NULL if there is none.
-Layer stack_find_layer(const Stack *stack, int index, const char *name);
+// The two functions of a PayloadBlur, whose context is the stack.
+void stack_blur_payloads(void *context, const Payload *payloads, PayloadKind kind, Plane result[4]);
+void stack_find_footprints(void *context, Box *cells);

@@ -2,107 +2,107 @@
 
 #include "base/memory.h"
 
+#include "defocus/gather/fill.h"
 #include "defocus/gather/gather_plan.h"
-#include "defocus/gather/hidden.h"
 
 enum { STRIP = 16 }; // rows that a thread takes at a time
 
 const char *const gather_quality_names[] = {"low", "medium", "high", NULL};
 static const float densities[] = {0.7f, 1, 2};
 
-// Makes room for a band whose pixels lie in `rows`.
-static void allocate_band(Band *band, Span rows, int width, int height) {
-    int level = band->level, reach = band->reach_y;
+// Makes room for a layer whose pixels lie in `rows`.
+static void allocate_layer(DepthLayer *layer, Span rows, int width, int height) {
+    int level = layer->level, reach = layer->reach_y;
     if (level) {
 
-        width = grid_nodes(width, level);
-        height = grid_nodes(height, level);
+        width = grid_texels(width, level);
+        height = grid_texels(height, level);
         rows = (Span){rows.first >> level, min_int(((rows.end - 1) >> level) + 4, height)};
     }
-    band->held = rows;
+    layer->held = rows;
     // Two more rows all round, of zeros, to interpolate toward.
-    band->reached = (Span){max_int(rows.first - reach - 2, 0) / GATHER_ROWS * GATHER_ROWS,
-                           round_up(min_int(rows.end + reach + 2, height + (level > 0)), GATHER_ROWS)};
-    band->columns = divide_up(width, TILE_WIDTH);
-    band->knots_held = NEW_ARRAY(uint8_t, (size_t)(rows.end - rows.first) * band->columns);
-    band->knots_reached = NEW_ARRAY(uint8_t, (size_t)(band->reached.end - band->reached.first) / GATHER_ROWS *
-                                                 (band->columns + 1));
+    layer->reached = (Span){max_int(rows.first - reach - 2, 0) / GATHER_ROWS * GATHER_ROWS,
+                            round_up(min_int(rows.end + reach + 2, height + (level > 0)), GATHER_ROWS)};
+    layer->columns = divide_up(width, TILE_WIDTH);
+    layer->bins_held = NEW_ARRAY(uint8_t, (size_t)(rows.end - rows.first) * layer->columns);
+    layer->bins_reached = NEW_ARRAY(uint8_t, (size_t)(layer->reached.end - layer->reached.first) /
+                                                 GATHER_ROWS * (layer->columns + 1));
     if (!level)
         return;
-    band->source = grid_new(level, width, (Span){band->reached.first - reach, band->reached.end + reach},
-                            GRID_PLANES, band->reach_x);
-    band->blurred = grid_new(level, width, band->reached, GRID_WEIGHT + 1, 0);
+    layer->source = grid_new(level, width, (Span){layer->reached.first - reach, layer->reached.end + reach},
+                             GRID_PLANES, layer->reach_x);
+    layer->blurred = grid_new(level, width, layer->reached, GRID_WEIGHT + 1, 0);
 }
 
-static void plan_bands(GatherPlan *plan, float density) {
-    int width = plan->keys.plane.width, height = plan->keys.plane.height;
-    for (int number = plan->knots.first / BAND_KNOTS - 1; number <= plan->knots.end / BAND_KNOTS + 1;
+static void plan_layers(GatherPlan *plan, float density) {
+    int width = plan->depths.plane.width, height = plan->depths.plane.height;
+    for (int number = plan->bins.first / LAYER_BINS - 1; number <= plan->bins.end / LAYER_BINS + 1;
          number++) {
-        Band band = {.number = number, .level = band_level(plan, number, density)};
-        int first = band_first_knot(&band);
+        DepthLayer layer = {.number = number, .level = layer_level(plan, number, density)};
+        int first = layer_first_bin(&layer);
         Span rows =
-            depth_keys_rows(&plan->keys, (Span){0, height}, (float)(first - 1), (float)(first + BAND_KNOTS));
+            depth_map_rows(&plan->depths, (Span){0, height}, (float)(first - 1), (float)(first + LAYER_BINS));
         if (!rows.end)
             continue;
-        band_make_kernels(&band, plan);
-        allocate_band(&band, rows, width, height);
-        plan->bands[plan->band_count++] = band;
+        layer_make_kernels(&layer, plan);
+        allocate_layer(&layer, rows, width, height);
+        plan->layers[plan->layer_count++] = layer;
     }
 }
 
 static void reduce(GatherPlan *plan) {
-    Reduction reductions[HIDDEN_MOST_LEVELS + MOST_BANDS];
-    int levels = hidden_levels(plan->scene, &plan->keys, knot_of_radius, reductions), count = levels;
-    for (const Band *band = plan->bands; band < plan->bands + plan->band_count; band++) {
-        float first = (float)band_first_knot(band);
-        if (band->level)
+    Reduction reductions[FILL_MOST_LEVELS + MOST_LAYERS];
+    int levels = fill_levels(plan->scene, &plan->depths, bin_of_radius, reductions), count = levels;
+    for (const DepthLayer *layer = plan->layers; layer < plan->layers + plan->layer_count; layer++) {
+        float first = (float)layer_first_bin(layer);
+        if (layer->level)
             reductions[count++] = (Reduction){
-                {plan->scene->color, &plan->keys, first, first + BAND_KNOTS - 1, 1}, band->source};
+                {plan->scene->color, &plan->depths, first, first + LAYER_BINS - 1, 1}, layer->source};
     }
     reductions_run(reductions, count);
-    plan->hidden = hidden_guess(reductions, levels);
+    plan->hidden = fill_guess(reductions, levels);
 }
 
-static void note_knots(const GatherPlan *plan) {
+static void note_bins(const GatherPlan *plan) {
 #pragma omp parallel
-    for (const Band *band = plan->bands; band < plan->bands + plan->band_count; band++) {
-        Span rows = band->level ? (Span){band->source.top, band->source.bottom} : band->held;
+    for (const DepthLayer *layer = plan->layers; layer < plan->layers + plan->layer_count; layer++) {
+        Span rows = layer->level ? (Span){layer->source.top, layer->source.bottom} : layer->held;
 #pragma omp for schedule(dynamic, STRIP) nowait
         for (int y = rows.first; y < rows.end; y++)
-            SIMD(note_knots_row)(plan, band, y);
+            SIMD(note_bins_row)(plan, layer, y);
     }
 }
 
-static void blur_bands(const GatherPlan *plan) {
+static void blur_layers(const GatherPlan *plan) {
 #pragma omp parallel
-    for (int index = 0; index < plan->band_count; index++) {
-        const Band *band = &plan->bands[index];
+    for (int index = 0; index < plan->layer_count; index++) {
+        const DepthLayer *layer = &plan->layers[index];
 #pragma omp for schedule(dynamic, 2) nowait
-        for (int y = band->blurred.top; y < band->blurred.bottom; y += GATHER_ROWS)
-            SIMD(blur_band_rows)(band, y);
+        for (int y = layer->blurred.top; y < layer->blurred.bottom; y += GATHER_ROWS)
+            SIMD(blur_layer_rows)(layer, y);
     }
 }
 
 void gather_part(const DefocusScene *whole, const DefocusScene *part, GatherQuality quality,
                  Plane result[4]) {
     GatherPlan plan = {.scene = part, .stretch = aperture_extent(part->aperture)};
-    plan.knots = knots_of_scene(part, plan.stretch);
-    plan.keys = depth_keys_new(whole, SIMD(find_knots_row), &plan);
-    plan_bands(&plan, densities[quality]);
+    plan.bins = bins_of_scene(part, plan.stretch);
+    plan.depths = depth_map_new(whole, SIMD(find_bins_row), &plan);
+    plan_layers(&plan, densities[quality]);
     reduce(&plan);
-    note_knots(&plan);
-    blur_bands(&plan);
-    for (int index = 0; index < plan.band_count; index++)
-        plane_free(&plan.bands[index].source.rows);
-    planes_new(result, 4, plan.keys.plane.width, plan.keys.plane.height, 0);
+    note_bins(&plan);
+    blur_layers(&plan);
+    for (int index = 0; index < plan.layer_count; index++)
+        plane_free(&plan.layers[index].source.rows);
+    planes_new(result, 4, plan.depths.plane.width, plan.depths.plane.height, 0);
 #pragma omp parallel for schedule(dynamic, STRIP / GATHER_ROWS)
-    for (int y = 0; y < plan.keys.plane.height; y += GATHER_ROWS)
+    for (int y = 0; y < plan.depths.plane.height; y += GATHER_ROWS)
         SIMD(composite_rows)(&plan, y, result);
 
-    for (int index = 0; index < plan.band_count; index++)
-        band_free(&plan.bands[index]);
+    for (int index = 0; index < plan.layer_count; index++)
+        layer_free(&plan.layers[index]);
     plane_free(&plan.hidden.rows);
-    depth_keys_free(&plan.keys);
+    depth_map_free(&plan.depths);
 }
 
 void gather_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {

@@ -2,7 +2,7 @@
 // (2014), after Sousa, "Graphics Gems from CryENGINE 3" (2013).
 #pragma once
 
-#include "defocus/defocus.h"
+#include "defocus/scene.h"
 
 // How many samples span a blur. It changes the sharpness of the rim, not the size.
 typedef enum { GATHER_LOW, GATHER_MEDIUM, GATHER_HIGH } GatherQuality;

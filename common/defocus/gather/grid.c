@@ -17,12 +17,12 @@ Plane grid_scratch(int frame_width) {
 }
 
 Reduction reduction_new(GridSource source, int level, int border) {
-    const Plane *frame = &source.keys->plane;
-    Span rows = {0, grid_nodes(frame->height, level)};
-    return (Reduction){source, grid_new(level, grid_nodes(frame->width, level), rows, GRID_PLANES, border)};
+    const Plane *frame = &source.depths->plane;
+    Span rows = {0, grid_texels(frame->height, level)};
+    return (Reduction){source, grid_new(level, grid_texels(frame->width, level), rows, GRID_PLANES, border)};
 }
 
-// A row of nodes belongs to the strip where its pixels end, so they have all just been read. The first and
+// A row of texels belongs to the strip where its pixels end, so they have all just been read. The first and
 // last strips take the rows beyond them.
 static Span rows_in_strip(const Grid *grid, int strip, int strips) {
     int first = strip == 0 ? grid->top : (strip * STRIP >> grid->level) + 1;
@@ -31,7 +31,7 @@ static Span rows_in_strip(const Grid *grid, int strip, int strips) {
 }
 
 void reductions_run(const Reduction *reductions, int count) {
-    const Plane *frame = &reductions->source.keys->plane;
+    const Plane *frame = &reductions->source.depths->plane;
     int strips = divide_up(frame->height, STRIP);
 #pragma omp parallel
     {

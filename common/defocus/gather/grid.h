@@ -1,15 +1,16 @@
 // A picture at reduced size, as weighted sums of the pixels that lie in a range of depth.
 //
-// At level k the nodes are 2^k pixels apart, and node (1, 1) sits on pixel (0, 0). Each holds a tent-weighted
-// mean, so light keeps its centre as it moves between nodes. The outermost nodes see only the repeated edge.
+// At level k the texels are 2^k pixels apart, and texel (1, 1) sits on pixel (0, 0). Each holds a
+// tent-weighted mean, so light keeps its centre as it moves between texels. The outermost texels see only the
+// repeated edge.
 #pragma once
 
 #include <math.h>
 
-#include "defocus/gather/depth_keys.h"
+#include "defocus/gather/depth_map.h"
 
 // R, G, B and A, all times the weight, come first.
-enum { GRID_WEIGHT = 4, GRID_KEY, GRID_PLANES };
+enum { GRID_WEIGHT = 4, GRID_DEPTH, GRID_PLANES };
 
 typedef struct {
     int level, width;
@@ -18,7 +19,7 @@ typedef struct {
     Plane rows; // a row of each plane, then the next row of each
 } Grid;
 
-static inline int grid_nodes(int pixels, int level) {
+static inline int grid_texels(int pixels, int level) {
     return divide_up(pixels - 1, 1 << level) + 3;
 }
 
@@ -37,16 +38,16 @@ static inline float *grid_row(const Grid *grid, int y, int plane) {
     return plane_row(&grid->rows, (y - grid->top) * grid->planes + plane) + grid->border;
 }
 
-// Which pixels a grid takes: those whose key is between `low` and `high`, fading out over `fade` beyond.
+// Which pixels a grid takes: those whose depth is between `low` and `high`, fading out over `fade` beyond.
 typedef struct {
     const Plane *color; // of a DefocusScene
-    const DepthKeys *keys;
+    const DepthMap *depths;
     float low, high, fade;
     bool shuns_highlights; // gives bright pixels less weight, for a guess at what is hidden
 } GridSource;
 
-// A grid that is to be filled from a source. GRID_KEY gets the key, clamped to the range and less its `low`,
-// times the weight.
+// A grid that is to be filled from a source. GRID_DEPTH gets the depth, clamped to the range and less its
+// `low`, times the weight.
 typedef struct {
     GridSource source;
     Grid grid; // of GRID_PLANES planes

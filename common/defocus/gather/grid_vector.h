@@ -7,11 +7,11 @@
 // Passes that go through many rows at once must tell the processor what comes next.
 enum { GRID_PREFETCH = 64 }; // floats ahead
 
-// Where a vector's lanes lie between the nodes of a row.
+// Where a vector's lanes lie between the texels of a row.
 typedef struct {
-    int first;     // the node at or before the first lane
-    bool one_cell; // all lanes lie between that node and the next
-    vint before;   // each lane's node, from the first
+    int first;     // the texel at or before the first lane
+    bool one_cell; // all lanes lie between that texel and the next
+    vint before;   // each lane's texel, from the first
     vfloat fraction;
 } GridColumns;
 
@@ -25,11 +25,11 @@ VECTOR_INLINE GridColumns grid_columns(int shift, int x) {
 }
 
 VECTOR_INLINE vfloat grid_across(const GridColumns *columns, const float *row) {
-    const float *node = row + columns->first;
+    const float *texel = row + columns->first;
     if (columns->one_cell)
-        return vmix(vsplat(node[0]), vsplat(node[1]), columns->fraction);
-    vfloat nodes = vload(node);
-    return vmix(vpermute(nodes, columns->before), vpermute(nodes, columns->before + 1), columns->fraction);
+        return vmix(vsplat(texel[0]), vsplat(texel[1]), columns->fraction);
+    vfloat texels = vload(texel);
+    return vmix(vpermute(texels, columns->before), vpermute(texels, columns->before + 1), columns->fraction);
 }
 
 // Bilinear values at (x / 2^shift, y / 2^shift) and the places to its right. The next row must be stored.

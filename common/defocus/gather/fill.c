@@ -1,0 +1,50 @@
+// Pull and push (Gortler et al., "The Lumigraph", 1996).
+//
+// Finer levels of the pyramid outweigh coarser ones. The background enters at the finest, and a foreground at
+// a level whose texels are a few of its radii apart. So wherever a foreground's blur lets something show
+// through, whatever is sharper and close enough to be seen outweighs the foreground itself.
+#include "defocus/gather/fill.h"
+
+#include <math.h>
+
+#define COARSER_WEIGHT 0.1f // of each level against the last
+
+#define SHARP_RADIUS 1.4f // foregrounds that are sharper than this hide nothing worth a guess
+
+enum { FINEST = 2 }; // a finer guess is no better
+
+int fill_levels(const DefocusScene *scene, const DepthMap *depths, float (*depth_of)(float radius),
+                Reduction levels[FILL_MOST_LEVELS]) {
+    Span rows = {0, depths->plane.height};
+    float high = INFINITY;
+    int count = 0;
+    do {
+        float radius = count ? -(float)(1 << (FINEST + count)) / 2 : -SHARP_RADIUS;
+        float low = (depth_of ? depth_of(radius) : radius) + 0.5f;
+        GridSource source = {scene->color, depths, low, high, 1, .shuns_highlights = true};
+        levels[count] = reduction_new(source, FINEST + count, SIMD_MOST_LANES);
+        high = low - 1;
+    } while (++count < FILL_MOST_LEVELS && depth_map_rows(depths, rows, -INFINITY, high + 1).end);
+    return count;
+}
+
+Grid fill_guess(Reduction *levels, int count) {
+#pragma omp parallel
+    {
+        Plane scratch = grid_scratch(levels->grid.width);
+        for (int index = 1; index < count; index++) {
+#pragma omp for
+            for (int y = 0; y < levels[index].grid.bottom; y++)
+                SIMD(grid_add_finer)(&levels[index].grid, y, &levels[index - 1].grid, &scratch);
+        }
+        for (int index = count - 2; index >= 0; index--) {
+#pragma omp for
+            for (int y = 0; y < levels[index].grid.bottom; y++)
+                SIMD(grid_add_coarser)(&levels[index].grid, y, &levels[index + 1].grid, COARSER_WEIGHT);
+        }
+        plane_free(&scratch);
+    }
+    for (int index = 1; index < count; index++)
+        plane_free(&levels[index].grid.rows);
+    return levels->grid;
+}

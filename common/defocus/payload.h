@@ -1,0 +1,35 @@
+// How further layers of a frame are put through the blur that its colour got, whatever kind of blur that is.
+#pragma once
+
+#include "defocus/canvas.h"
+
+typedef enum {
+    PAYLOAD_LIGHT,   // R, G, B and A
+    PAYLOAD_COVERAGE // mattes and other values that belong to no colour channel
+} PayloadKind;
+
+typedef struct {
+    Plane planes[4]; // as canvas_read gives them; the blur may change them
+    Layer layer;     // that they hold; its part is NULL if they were computed
+} Payload;
+
+// A frame whose layers go into the picture.
+typedef struct {
+    const Frame *frame;
+    const RoleChoices *roles;
+} PayloadSource;
+
+typedef struct {
+    Canvas canvas;
+    const PayloadSource *sources; // results are written to the first; most blurs have no other
+    int source_count;
+    void *context;
+    // Blurs one payload from each source into four new planes. Every weight must be decided by the colour, so
+    // that the result is linear in the payloads.
+    void (*blur)(void *context, const Payload *payloads, PayloadKind kind, Plane result[4]);
+    // For Cryptomatte. `cells` has a box for each FOOTPRINT_CELL squared pixels of the planes, row by row,
+    // and each must be grown to hold every pixel that the blur can carry its values to.
+    void (*find_footprints)(void *context, Box *cells);
+} PayloadBlur;
+
+enum { FOOTPRINT_CELL = 16 };

@@ -1,0 +1,39 @@
+// What every defocus method takes and gives.
+#pragma once
+
+#include <math.h>
+
+#include "image/box.h"
+#include "optics/aperture.h"
+
+enum { DEFOCUS_BORDER = 16 };
+
+// All planes have the same size, finite values, and a border of DEFOCUS_BORDER that repeats the edges.
+typedef struct {
+    Plane color[4]; // premultiplied R, G, B, A; alpha is 1 where the file has none
+    Plane radius;   // signed, in pixels. Empty pixels (all four 0) have the largest radius in the frame
+    float least_radius, greatest_radius; // signed extremes of that plane
+    Box display;                         // the display window, in the planes' coordinates
+    const Aperture *aperture;
+    // NULL, or four planes to blur in place of the colour, with every weight still decided by the colour.
+    // The result is then linear in them, so passes that summed to the colour still do. For dofscatter.
+    const Plane *payload;
+} DefocusScene;
+
+// The offset of a pixel from the centre of the display window, over half its diagonal.
+static inline void off_axis_position(Box display, float x, float y, float off_axis[2]) {
+    float width = (float)display.width, height = (float)display.height,
+          half_diagonal = hypotf(width, height) / 2;
+    off_axis[0] = (x + 0.5f - (float)display.x - width / 2) / half_diagonal;
+    off_axis[1] = (y + 0.5f - (float)display.y - height / 2) / half_diagonal;
+}
+
+// Allocates and fills the four result planes.
+typedef void DefocusMethod(const DefocusScene *scene, const void *settings, Plane result[4]);
+
+// Runs the method; with a fringe, once for each colour. Alpha follows green.
+void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, Plane result[4]);
+
+// When true, the channels are best left as they are.
+bool defocus_scene_is_sharp(const DefocusScene *scene);
+void defocus_scene_free(DefocusScene *scene);

@@ -1,0 +1,115 @@
+#include "defocus/scene_read.h"
+
+#include "defocus/scene_rows.h"
+#include "kernels/finite.h"
+
+_Static_assert((int)CANVAS_BORDER == (int)DEFOCUS_BORDER, "payloads are planes like the scene's");
+
+#define WIDEST_PIXEL 16.0f // far beyond any camera; keeps a sprite's size within reason
+
+// The coc counts pixel widths and a sprite's radius counts pixel heights, so radii are multiplied by the
+// pixel's aspect too.
+static Aperture aperture_on_part(const Aperture *aperture, const Part *part) {
+    float aspect = part_pixel_aspect(part);
+    if (aspect > WIDEST_PIXEL || aspect < 1 / WIDEST_PIXEL)
+        fail("a pixelAspectRatio of %g is outside 1/%g to %g; correct the header", aspect, WIDEST_PIXEL,
+             WIDEST_PIXEL);
+    Aperture adjusted = *aperture;
+    adjusted.squeeze *= aspect;
+    return adjusted;
+}
+
+DefocusInput defocus_find(const Frame *frame, const RoleChoices *roles, const Aperture *aperture) {
+    DefocusInput input = {frame->origin, role_required(frame, roles, ROLE_COLOR),
+                          role_required(frame, roles, ROLE_COC)};
+
+    input.aperture = aperture_on_part(aperture, input.color.part);
+    return input;
+}
+
+// Returns whether any pixel is empty.
+static bool read_scene_row(const DefocusInput *input, Box window, int y, float *const rows[5],
+                           float extremes[2], long *replaced) {
+    canvas_read_color_row(&(Canvas){window}, &input->color, y, rows, replaced);
+    channel_read_finite_row(input->coc.channels[0], window.x, window.y + y, window.width, rows[4], replaced);
+    return SIMD(measure_radius_row)(rows[4], rows, window.width, part_pixel_aspect(input->color.part),
+                                    extremes);
+}
+
+static void check_radius(const DefocusInput *input, float radius) {
+    if (radius > LIMIT_RADIUS)
+        fail("%s: the blur radius reaches %.6g pixels, over the limit of %d; check the focus and the units, "
+             "or "
+             "give coc --max-radius",
+             input->origin, radius, LIMIT_RADIUS);
+}
+
+static float largest_radius(const DefocusInput *input) {
+    Box data = channel_data(input->color.channels[0]);
+    float largest = 0;
+#pragma omp parallel if (worth_threads(data)) reduction(max : largest)
+    {
+        Plane scratch = plane_new(data.width, 5, 0);
+        float *rows[5], extremes[2] = {0, 0};
+        long replaced = 0;
+        for (int index = 0; index < 5; index++)
+            rows[index] = plane_row(&scratch, index);
+#pragma omp for
+        for (int y = 0; y < data.height; y++)
+            read_scene_row(input, data, y, rows, extremes, &replaced);
+        largest = max_float(-extremes[0], extremes[1]);
+        plane_free(&scratch);
+    }
+    return largest;
+}
+
+Canvas defocus_canvas(const DefocusInput *input) {
+    float radius = layer_is_cropped(&input->color) ? largest_radius(input) : 0;
+    check_radius(input, radius);
+
+    // Methods that filter at reduced size spread a little further, and the outermost pixels must stay empty.
+    float reach = radius * aperture_extent(&input->aperture) * (1 + fabsf(input->aperture.fringe));
+    return canvas_around(&input->color, radius == 0 ? 0 : (int)(reach * 1.25f) + 4);
+}
+
+static void extend_edges(const DefocusScene *scene, bool in_parallel) {
+#pragma omp parallel for if (in_parallel)
+    for (int index = 0; index < 5; index++)
+        plane_extend_edges(index < 4 ? &scene->color[index] : &scene->radius);
+}
+
+DefocusScene defocus_scene_read(const DefocusInput *input, const Canvas *canvas) {
+    Box window = canvas->window;
+    DefocusScene scene = {.display = input->color.part->display_window, .aperture = &input->aperture};
+    scene.display.x -= window.x;
+    scene.display.y -= window.y;
+    planes_new(scene.color, 4, window.width, window.height, DEFOCUS_BORDER);
+    scene.radius = plane_new(window.width, window.height, DEFOCUS_BORDER);
+    float least = INFINITY, greatest = -INFINITY;
+    long replaced = 0;
+    bool any_empty = false;
+#pragma omp parallel for schedule(dynamic, 32) if (worth_threads(window)) reduction(min : least) reduction(max : greatest) reduction(+ : replaced) reduction(|| : any_empty)
+    for (int y = 0; y < window.height; y++) {
+        float *rows[5], extremes[2] = {least, greatest};
+        for (int index = 0; index < 5; index++)
+            rows[index] = plane_row(index < 4 ? &scene.color[index] : &scene.radius, y);
+        any_empty |= read_scene_row(input, window, y, rows, extremes, &replaced);
+        least = extremes[0];
+        greatest = extremes[1];
+    }
+    if (least <= greatest) {
+        scene.least_radius = least;
+        scene.greatest_radius = greatest;
+    }
+    check_radius(input, max_float(-scene.least_radius, scene.greatest_radius));
+    if (any_empty) {
+#pragma omp parallel for if (worth_threads(window))
+        for (int y = 0; y < window.height; y++)
+            SIMD(limit_row)(plane_row(&scene.radius, y), window.width, scene.greatest_radius);
+    }
+    extend_edges(&scene, worth_threads(window));
+    if (replaced)
+        warning("%s: %ld NaN or infinite value%s kept out of the blur", input->origin, replaced,
+                replaced == 1 ? "" : "s");
+    return scene;
+}

@@ -1,0 +1,20 @@
+// From a frame's colour and coc to the planes that a defocus method takes.
+#pragma once
+
+#include "defocus/canvas.h"
+#include "defocus/scene.h"
+
+typedef struct {
+    const char *origin; // for messages
+    Layer color, coc;
+    Aperture aperture; // on this frame's pixels. Scenes point here, so the input must outlive them
+} DefocusInput;
+
+DefocusInput defocus_find(const Frame *frame, const RoleChoices *roles, const Aperture *aperture);
+
+// The data window, grown by the blur's reach as far as the display window.
+Canvas defocus_canvas(const DefocusInput *input);
+
+// NaN and infinity take a neighbour's value and are counted in one warning; a radius over LIMIT_RADIUS ends
+// the tool.
+DefocusScene defocus_scene_read(const DefocusInput *input, const Canvas *canvas);

@@ -1,0 +1,12 @@
+// The layers of a Cryptomatte: NAME00, NAME01, ..., each with the id and coverage of two ranks.
+#pragma once
+
+#include "renderers/roles.h"
+
+enum { CRYPTOMATTE_MOST_LAYERS = 32 };
+
+// For the name of one such layer, the length of NAME; for any other, 0.
+int cryptomatte_name_length(const Frame *frame, const char *layer_name);
+// Returns how many layers there are.
+int cryptomatte_layers(const Frame *frame, const RoleChoices *roles, const char *name,
+                       Layer layers[CRYPTOMATTE_MOST_LAYERS]);

@@ -1,0 +1,55 @@
+#include "renderers/layer_names.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+// Blender puts the view after a dot, and Nuke after an underscore in a part's name.
+static void cut_view(const Frame *frame, char *name, const char *separators) {
+    char *views[MOST_VIEWS];
+    int count = frame_views(frame, views);
+    for (int index = 0; index < count && views[index]; index++) {
+        int kept = (int)strlen(name) - (int)strlen(views[index]);
+        if (kept >= 0 && strcmp(name + kept, views[index]) == 0 &&
+            (!kept || strchr(separators, name[kept - 1])))
+            name[max_int(kept - 1, 0)] = 0;
+        memory_free(views[index]);
+    }
+}
+
+char *layer_name_of(const Frame *frame, const Part *part, const Channel *channel) {
+    const char *dot = strrchr(channel->name, '.'), *part_name = attributes_string(&part->attributes, "name");
+    char *path = dot ? string_format("%.*s", (int)(dot - channel->name), channel->name)
+                     : string_copy(part_name ? part_name : "");
+    cut_view(frame, path, dot ? "." : "._");
+    char *name = *path ? string_copy(strrchr(path, '.') ? strrchr(path, '.') + 1 : path) : NULL;
+    memory_free(path);
+    return name;
+}
+
+Names layer_names(const Frame *frame) {
+    Names names = {0};
+    for (int number = 0; number < frame->part_count; number++)
+        for (int index = 0; index < frame->parts[number]->channel_count; index++)
+            names_add(&names,
+                      layer_name_of(frame, frame->parts[number], frame->parts[number]->channels[index]));
+    return names;
+}
+
+void names_add(Names *names, char *name) {
+    for (int index = 0; name && index < names->count; index++) {
+        if (strcmp(names->items[index], name) == 0) {
+            memory_free(name);
+            return;
+        }
+    }
+    if (name)
+        APPEND(names->items, names->count, name);
+}
+
+void names_free(Names *names) {
+    for (int index = 0; index < names->count; index++)
+        memory_free(names->items[index]);
+    memory_free(names->items);
+    *names = (Names){0};
+}

@@ -1,0 +1,134 @@
+// The sorted method: every sample's own aperture shape, at full resolution, blended in depth order. This is
+// the point-spread rendering of Potmesil and Chakravarty (1981) with visibility as in Shinya, "Post-filtering
+// for Depth of Field Simulation with Ray Distribution Buffer" (1994), reduced to one coverage a pixel. Its
+// cost grows with the square of the radius.
+#include <string.h>
+
+#include "base/memory.h"
+#include "dofscatter/sectors.h"
+#include "dofscatter/surfaces/surfaces.h"
+#include "splat.h"
+
+// Samples whose radii round alike are one surface, and do not hide one another.
+enum { STEPS_PER_PIXEL = 16, HIDDEN_ORDER = 1 << 24 };
+
+typedef struct {
+    int order; // the radius in steps; hidden samples come after all visible ones
+    int x, y;  // from the tile's corner
+    float values[SPLAT_PLANES];
+} Sample;
+
+typedef struct {
+    const Surfaces *surfaces;
+    Box box;
+    Sample *samples;
+    size_t count;
+    SplatTile surface, total;
+} Painter;
+
+static void add_sample(Painter *painter, float position, bool hidden, Sample sample) {
+    float reach = reach_at(position);
+    Box lit =
+        box_grow((Box){painter->box.x + sample.x, painter->box.y + sample.y, 1, 1}, (int)fabsf(reach) + 2);
+    if (sample.values[SPLAT_COVERAGE] == 0 || box_is_empty(box_intersection(lit, painter->box)))
+        return;
+    sample.order =
+        (int)lrintf(reach / painter->surfaces->extent * STEPS_PER_PIXEL) + (hidden ? HIDDEN_ORDER : 0);
+    APPEND(painter->samples, painter->count, sample);
+}
+
+static void add_pixel(Painter *painter, int x, int y) {
+    const Surfaces *surfaces = painter->surfaces;
+    ptrdiff_t at = clamp_int(painter->box.y + y, 0, surfaces->height - 1) * surfaces->parts.stride +
+                   clamp_int(painter->box.x + x, 0, surfaces->width - 1);
+    Layering pixel = layering_at(surfaces, at);
+    Sample sample = {.x = x, .y = y, .values[SPLAT_COVERAGE] = pixel.share};
+    for (int channel = 0; channel < 4; channel++)
+        sample.values[channel] = front_value(surfaces, channel, at, pixel.share);
+    add_sample(painter, pixel.front, false, sample);
+    for (int hidden = 0; pixel.back > pixel.front && hidden < 2; hidden++) {
+        sample.values[SPLAT_COVERAGE] = hidden ? pixel.share : 1 - pixel.share;
+        for (int channel = 0; channel < 4; channel++)
+            sample.values[channel] = sample.values[SPLAT_COVERAGE] * surfaces->back[channel].pixels[at];
+        add_sample(painter, pixel.back, hidden, sample);
+    }
+}
+
+static int compare_samples(const void *first, const void *second) {
+    const Sample *a = first, *b = second;
+    return a->order != b->order ? a->order - b->order : a->y != b->y ? a->y - b->y : a->x - b->x;
+}
+
+// Draws samples of one radius, and lets as much of them through as the nearer ones have left room for.
+static void blend_surface(Painter *painter, const Pupil *pupil, const Sample *samples, size_t count) {
+    int steps = samples->order > HIDDEN_ORDER / 2 ? samples->order - HIDDEN_ORDER : samples->order;
+    float radius = (float)steps / STEPS_PER_PIXEL;
+    const DefocusScene *scene = painter->surfaces->scene;
+    Brush brush = {.sprite = {.reach_x = 1, .reach_y = 1}};
+    bool is_drawn = !pupil_small_kernel(pupil, radius, brush.small);
+    radius = is_drawn ? pupil_drawn_radius(pupil, radius, 0) : radius;
+    Box drawn = {0};
+    for (const Sample *sample = samples; sample < samples + count; sample++) {
+        if (is_drawn && (sample == samples || scene->aperture->cats_eye > 0)) {
+            float off_axis[2];
+            off_axis_position(scene->display, (float)(painter->box.x + sample->x),
+                              (float)(painter->box.y + sample->y), off_axis);
+            brush.sprite = aperture_sprite(scene->aperture, radius, off_axis[0], off_axis[1]);
+        }
+        drawn =
+            box_union(drawn, SIMD(splat)(&painter->surface, &brush, sample->x, sample->y, sample->values));
+    }
+    SIMD(blend_under)(&painter->total, &painter->surface, drawn);
+}
+
+static void paint_tile(Painter *painter, int margin, const Plane result[4]) {
+    const DefocusScene *scene = painter->surfaces->scene;
+    Box box = painter->box;
+    painter->count = 0;
+    for (int y = -margin; y < box.height + margin; y++)
+        for (int x = -margin; x < box.width + margin; x++)
+            add_pixel(painter, x, y);
+    qsort(painter->samples, painter->count, sizeof(Sample), compare_samples);
+
+    Pupil pupil = pupil_for_box(scene->aperture, scene->display, box);
+    memset(&painter->total, 0, sizeof painter->total);
+    for (size_t first = 0, end = 0; first < painter->count; first = end) {
+        while (end < painter->count && painter->samples[end].order == painter->samples[first].order)
+            end++;
+        blend_surface(painter, &pupil, painter->samples + first, end - first);
+    }
+    for (int y = 0; y < box.height; y++)
+        for (int channel = 0; channel < 4; channel++)
+            for (int x = 0; x < box.width; x++)
+                plane_row(&result[channel], box.y + y)[box.x + x] =
+                    painter->total.rows[y][channel][x] /
+                    max_float(painter->total.rows[y][SPLAT_COVERAGE][x], 1e-20f);
+}
+
+void scatter_sorted(const DefocusScene *scene, const void *settings, Plane result[4]) {
+    Surfaces surfaces = surfaces_separate(scene, settings);
+    Box frame = {0, 0, surfaces.width, surfaces.height};
+    SliceSet present[2];
+    slices_under(&surfaces, frame, present);
+    int margin = 2;
+    for (SliceSet left = present[0] | present[1]; left;)
+        margin = max_int(margin, (int)slice_reach(slice_take_nearest(&left)) + 2);
+    planes_new(result, 4, frame.width, frame.height, DEFOCUS_BORDER);
+    int across = divide_up(frame.width, SPLAT_TILE_SIZE),
+        count = across * divide_up(frame.height, SPLAT_TILE_SIZE);
+#pragma omp parallel if (count > 1)
+    {
+        Painter *painter = NEW(Painter);
+        painter->surfaces = &surfaces;
+#pragma omp for schedule(dynamic)
+        for (int index = 0; index < count; index++) {
+            painter->box = box_intersection(frame, (Box){index % across * SPLAT_TILE_SIZE,
+                                                         index / across * SPLAT_TILE_SIZE, SPLAT_TILE_SIZE,
+                                                         SPLAT_TILE_SIZE});
+            paint_tile(painter, margin, result);
+        }
+        memory_free(painter->samples);
+        memory_free(painter);
+    }
+    surfaces_free(&surfaces);
+}

@@ -1,0 +1,140 @@
+// The second pass: decides each pixel's front and back surfaces, and notes the slices that they fall in.
+#include "unmix.h"
+
+// A backdrop that will be blurred this much, and twice and four times this, serves two, four and eight rows.
+#define COARSE_BACKDROP 5.0f
+
+// The search for a backdrop, as it goes down a column of vectors.
+typedef struct {
+    Backdrop backdrop;
+    vfloat front_radius; // that it was sought behind
+} Search;
+
+// A pixel pairs with the nearest or the farthest radius around it, whichever differs more from its own.
+VECTOR_INLINE Split find_edges(const Surfaces *surfaces, ptrdiff_t at) {
+    ptrdiff_t stride = surfaces->parts.stride;
+    const float *radii = surfaces->scene->radius.pixels + at, *dilated = surfaces->dilated.pixels + at;
+    vfloat radius = vload(radii), nearest = radius, farthest = vload(dilated);
+    UNROLLED_FOR (int index = 0; index < 9; index++)
+        nearest = vmin(nearest, vload(radii + (index / 3 - 1) * stride + index % 3 - 1));
+    Split split = {.touches = farthest - nearest > silhouette_jump(nearest), .share = vsplat(1)};
+    nearest = vselect(split.touches, nearest, vload(surfaces->eroded.pixels + at));
+    farthest = vselect(split.touches, farthest,
+                       vmax(vmax(vload(dilated - 1), vload(dilated + 1)),
+                            vmax(vload(dilated - stride), vload(dilated + stride))));
+    split.depth_is_front = radius - nearest <= farthest - radius;
+    split.edge = vmax(farthest - radius, radius - nearest) > silhouette_jump(nearest);
+    split.front_radius = vselect(split.edge & ~split.depth_is_front, nearest, radius);
+    split.back_radius = vselect(split.edge & split.depth_is_front, farthest, radius);
+    return split;
+}
+
+// What a clean plate shows takes the place of the guess; the nearest plate that lies behind the pixel counts.
+VECTOR_INLINE void take_plates(const ScatterSettings *settings, ptrdiff_t at, vfloat beyond,
+                               Backdrop *backdrop) {
+    for (int index = settings->plate_count - 1; index >= 0; index--) {
+        const DefocusScene *plate = &settings->plates[index];
+        Backdrop shown = {.radius = vload(plate->radius.pixels + at)};
+        load_planes(plate->color, at, shown.color);
+        load_planes(values_of(plate), at, shown.values);
+        vfloat alpha = shown.color[3];
+        UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
+            shown.color[channel] /= alpha;
+            shown.values[channel] /= alpha;
+        }
+        backdrop_replace(backdrop, (shown.radius > beyond) & (alpha > 0.5f), &shown);
+    }
+}
+
+VECTOR_INLINE void update_search(const Surfaces *surfaces, const Patch *patch, int x, int y,
+                                 const Split *split, Search *search) {
+    Backdrop *backdrop = &search->backdrop;
+    vfloat beyond = split->front_radius + silhouette_jump(split->front_radius);
+    vint still_good = {0};
+    if (y % 8) {
+        // Skipping this row lets one search serve twice `run` rows, which only a wide enough blur hides.
+        int run = 1 << __builtin_ctz((unsigned)y);
+        vint blurred = vabs(backdrop->radius) > COARSE_BACKDROP * (float)run;
+        vint serves = backdrop->found & blurred & (backdrop->radius > beyond);
+        // Away from silhouettes, a search that found nothing is not repeated in the very next row.
+        vint still_absent = ~backdrop->found & ~split->edge & vsplat_int(y % 2 ? -1 : 0);
+        still_good = same_surface(split->front_radius, search->front_radius) & (serves | still_absent);
+    }
+    vint sought = ~still_good & (beyond < patch->farthest_back);
+    backdrop->found &= still_good;
+    search->front_radius = vselect(still_good, search->front_radius, split->front_radius);
+    if (vany(sought)) {
+        vfloat sought_beyond = vselect(sought, beyond, vsplat(INFINITY));
+        SIMD(find_backdrop)(surfaces, x, y, &sought_beyond, patch->typical, backdrop);
+    }
+    take_plates(surfaces->settings, y * surfaces->parts.stride + x, beyond, backdrop);
+}
+
+// A vague backdrop is hidden at a larger radius than its own. Hidden samples occlude nothing, so that only
+// blurs it.
+VECTOR_INLINE vfloat hidden_radius(const Backdrop *backdrop, vfloat front_radius) {
+    vfloat size = vsqrt(backdrop->radius * backdrop->radius + backdrop->vagueness * backdrop->vagueness);
+    vfloat in_front = vselect(-size > front_radius + 1, -size, backdrop->radius);
+    return vselect(backdrop->radius < 0, in_front, size);
+}
+
+VECTOR_INLINE Split split_pixels(const Surfaces *surfaces, const Patch *patch, int x, int y, Search *search) {
+    ptrdiff_t at = y * surfaces->parts.stride + x;
+    Split split = find_edges(surfaces, at);
+    const Backdrop *backdrop = &search->backdrop;
+    update_search(surfaces, patch, x, y, &split, search);
+    split.back_radius = vselect(backdrop->found & ~split.edge, hidden_radius(backdrop, split.front_radius),
+                                split.back_radius);
+    memcpy(split.back, backdrop->values, sizeof split.back);
+    if (vany(split.edge))
+        SIMD(unmix)(surfaces, at, backdrop, &split);
+    return split;
+}
+
+VECTOR_INLINE void note_slices(SliceSet *set, vint present, vfloat position) {
+    // Most vectors lie within a slice or two, so take them a slice at a time.
+    vint below = vto_int(vfloor(position));
+    for (unsigned lanes = vbits(present); lanes;) {
+        int slice = below[__builtin_ctz(lanes)];
+        vint same = present & (below == slice);
+        *set |= (SliceSet)(vany(same & (position > (float)slice)) ? 3 : 1) << (slice + LAST_SLICE);
+        lanes &= ~vbits(same);
+    }
+}
+
+VECTOR_INLINE vfloat position_of(const Surfaces *surfaces, vfloat radius) {
+    vfloat position = vclamp(slice_position(radius * surfaces->extent), -LAST_SLICE, LAST_SLICE);
+    return vfloor(position * POSITION_ONE + 0.5f) * (1.0f / POSITION_ONE);
+}
+
+void SIMD(separate_patch)(const Surfaces *surfaces, int column, int row) {
+    Patch *patch = patch_at(surfaces, column, row);
+    SliceSet visible = 0, hidden = 0;
+    for (int x = column * PATCH; x < (column + 1) * PATCH; x += LANES) {
+        Search search = {0};
+        for (int y = row * PATCH; y < min_int((row + 1) * PATCH, surfaces->height); y++) {
+            ptrdiff_t at = y * surfaces->parts.stride + x;
+            vfloat front, back, share = vsplat(1);
+            if (patch->farthest_back > patch->least_radius) {
+                Split split = split_pixels(surfaces, patch, x, y, &search);
+                front = position_of(surfaces, split.front_radius);
+                back = position_of(surfaces, split.back_radius);
+                share = vselect(back > front, vfloor(split.share * -PART_ONE) * (-1.0f / PART_ONE),
+                                share); // up, so the back takes no more than there is
+                if (vany(back > front)) {
+                    UNROLLED_FOR (int channel = 0; channel < 4; channel++)
+                        vstore(surfaces->back[channel].pixels + at, split.back[channel]);
+                    note_slices(&visible, share < 1, back);
+                    note_slices(&hidden, (back > front) & (share > 0), back);
+                }
+            } else {
+                front = back = position_of(surfaces, vload(surfaces->scene->radius.pixels + at));
+            }
+            note_slices(&visible, share > 0, front);
+            store_pair(&surfaces->positions, at, POSITION_ONE, front, back);
+            store_pair(&surfaces->parts, at, PART_ONE, share, vsplat(0));
+        }
+    }
+    patch->visible = visible;
+    patch->hidden = hidden;
+}

@@ -1,0 +1,144 @@
+#include "surfaces.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "defocus/payload.h"
+
+Box patches_under(const Surfaces *surfaces, Box pixels) {
+    int left = clamp_int(pixels.x, 0, surfaces->width - 1) / PATCH,
+        top = clamp_int(pixels.y, 0, surfaces->height - 1) / PATCH;
+    int right = clamp_int(pixels.x + pixels.width - 1, 0, surfaces->width - 1) / PATCH;
+    int bottom = clamp_int(pixels.y + pixels.height - 1, 0, surfaces->height - 1) / PATCH;
+    return (Box){left, top, right - left + 1, bottom - top + 1};
+}
+
+void slices_under(const Surfaces *surfaces, Box pixels, SliceSet slices[2]) {
+    Box under = patches_under(surfaces, pixels);
+    slices[0] = slices[1] = 0;
+    for (int row = under.y; row < under.y + under.height; row++) {
+        for (int column = under.x; column < under.x + under.width; column++) {
+            slices[0] |= patch_at(surfaces, column, row)->visible;
+            slices[1] |= patch_at(surfaces, column, row)->hidden;
+        }
+    }
+}
+
+// Two sweeps spread each silhouette's radius outward, less what the distance costs it.
+static void spread_silhouettes(const Surfaces *surfaces) {
+    int across = surfaces->patches_across, down = surfaces->patches_down;
+    for (int way = 1; way >= -1; way -= 2) {
+        for (int row = way > 0 ? 0 : down - 1; row >= 0 && row < down; row += way) {
+            for (int column = way > 0 ? 0 : across - 1; column >= 0 && column < across; column += way) {
+                float *here = &patch_at(surfaces, column, row)->behind_edges;
+                const int earlier[4][2] = {{-way, 0}, {-1, -way}, {0, -way}, {1, -way}};
+                for (int index = 0; index < 4; index++) {
+                    const Patch *other =
+                        patch_at(surfaces, clamp_int(column + earlier[index][0], 0, across - 1),
+                                 clamp_int(row + earlier[index][1], 0, down - 1));
+                    *here = max_float(*here, other->behind_edges - PATCH / FILL_REACH);
+                }
+            }
+        }
+    }
+}
+
+static void look_around(const Surfaces *surfaces, int column, int row) {
+    Patch *patch = patch_at(surfaces, column, row);
+    Box around = patches_under(surfaces, box_grow((Box){column * PATCH, row * PATCH, PATCH, PATCH}, PATCH));
+    float log_light = 0, lit = 0;
+    for (int y = around.y; y < around.y + around.height; y++) {
+        for (int x = around.x; x < around.x + around.width; x++) {
+            const Patch *other = patch_at(surfaces, x, y);
+            log_light += other->log_light;
+            lit += other->lit;
+            patch->farthest_back = max_float(patch->farthest_back, other->behind_edges);
+        }
+    }
+    patch->typical = exp2f(log_light / max_float(lit, 1)); // the geometric mean ignores highlights
+}
+
+static void extend_edges(const Plane *const *planes, int count, bool in_parallel) {
+#pragma omp parallel for schedule(dynamic) if (in_parallel)
+    for (int index = 0; index < count; index++)
+        plane_extend_edges(planes[index]);
+}
+
+// Runs of this many patches keep two threads from waiting on the same fresh page.
+static int run_length(const Surfaces *surfaces) {
+    return clamp_int(surfaces->patches_across * surfaces->patches_down / (8 * threads_count()), 1,
+                     8 * surfaces->patches_across);
+}
+
+Surfaces surfaces_separate(const DefocusScene *scene, const ScatterSettings *settings) {
+    int width = scene->radius.width, height = scene->radius.height;
+    Surfaces surfaces = {scene,
+                         values_of(scene),
+                         settings,
+                         width,
+                         height,
+                         aperture_extent(scene->aperture),
+                         .patches_across = divide_up(width, PATCH),
+                         .patches_down = divide_up(height, PATCH)};
+    int across = surfaces.patches_across, count = across * surfaces.patches_down;
+    surfaces.patches = NEW_ARRAY(Patch, count);
+    const Plane *planes[] = {&surfaces.eroded,  &surfaces.dilated, &surfaces.positions, &surfaces.parts,
+                             &surfaces.back[0], &surfaces.back[1], &surfaces.back[2],   &surfaces.back[3]};
+    for (int index = 0; index < COUNT_OF(planes); index++)
+        *(Plane *)planes[index] = plane_new(width, height, DEFOCUS_BORDER);
+
+    surfaces.peaks = plane_new(across, surfaces.patches_down, 1);
+
+    bool in_parallel = count > 32;
+    double start = seconds_now();
+#pragma omp parallel for schedule(dynamic, run_length(&surfaces)) if (in_parallel)
+    for (int index = 0; index < count; index++)
+        SIMD(survey_patch)(&surfaces, index % across, index / across);
+    extend_edges(planes, 2, in_parallel);
+    plane_extend_edges(&surfaces.peaks);
+    spread_silhouettes(&surfaces);
+    step_done("find silhouettes", &start);
+#pragma omp parallel for schedule(dynamic, run_length(&surfaces)) if (in_parallel)
+    for (int index = 0; index < count; index++) {
+        look_around(&surfaces, index % across, index / across);
+        SIMD(separate_patch)(&surfaces, index % across, index / across);
+    }
+    extend_edges(planes + 2, COUNT_OF(planes) - 2, in_parallel);
+    plane_free(&surfaces.eroded);
+    plane_free(&surfaces.dilated);
+    plane_free(&surfaces.peaks);
+    step_done("separate surfaces", &start);
+    return surfaces;
+}
+
+void surfaces_free(Surfaces *surfaces) {
+    plane_free(&surfaces->positions);
+    plane_free(&surfaces->parts);
+    planes_free(surfaces->back, 4);
+    memory_free(surfaces->patches);
+}
+
+_Static_assert((int)PATCH == (int)FOOTPRINT_CELL, "a patch is a cell");
+
+static Box blurred_box(Box box, SliceSet slices) {
+    float reach = 0;
+    while (slices)
+        reach = max_float(reach, slice_reach(slice_take_nearest(&slices)));
+    return box_grow(box, (int)(1.5f * reach) + 2); // coarse slices have soft rims
+}
+
+void surfaces_grow_footprints(const Surfaces *surfaces, Box *cells) {
+    enum { UNMIX_REACH = 2 };
+    for (int index = 0; index < surfaces->patches_across * surfaces->patches_down; index++) {
+        const Patch *patch = &surfaces->patches[index];
+        Box own = {index % surfaces->patches_across * PATCH, index / surfaces->patches_across * PATCH, PATCH,
+                   PATCH};
+        Box reached = blurred_box(own, patch->visible | patch->hidden);
+        int taken_from = patch->hidden ? max_int((int)patch->fill_distance + 1, UNMIX_REACH) : 0;
+        Box sources = patches_under(surfaces, box_grow(own, taken_from));
+        for (int row = sources.y; row < sources.y + sources.height; row++)
+            for (int column = sources.x; column < sources.x + sources.width; column++) {
+                Box *cell = &cells[row * surfaces->patches_across + column];
+                *cell = box_union(*cell, reached);
+            }
+    }
+}
