@@ -1,73 +1,24 @@
 #include "cli/job.h"
 
-#include <libdeflate.h>
 #include <stdio.h>
 #include <strings.h>
 
-#include "base/memory.h"
-#include "base/text.h"
 #include "base/threads.h"
+#include "cli/job_files.h"
 #include "cli/progress.h"
-#include "cli/shared_options.h"
 #include "job/history.h"
-#include "job/protected.h"
+#include "job/ledger.h"
 #include "job/sink.h"
-#include "simd/dispatch.h"
+#include "sequence/pattern.h"
 
 typedef struct JobState {
     SharedSettings settings;
+    JobFiles files;
     FrameList frames, frames_to_make;
-    char *history;
-    Source *source;
+    Ledger ledger;
     Sink *sink;
     Progress progress;
 } JobState;
-
-static const struct {
-    const char *done;
-    const char *tools[5];
-} steps[] = {
-    [STEP_DEFOCUS] = {"defocused", {"dofscatter", "dofgather", "bokeh", HISTORY_LENS_TRACED}},
-    [STEP_DENOISE] = {"denoised", {"svgf"}},
-    [STEP_TONE_MAP] = {"tone mapped", {"tonemap"}},
-};
-
-// An edited LUT or key file is another setting, though its name is the same.
-static void add_checksum(char **checksums, const char *path) {
-    FileIdentity file = file_identity(path);
-    char *bytes;
-    size_t size;
-    Error error;
-    protect_file(file);
-    if (!file.inode || !file_read(path, memory_limit() / 4, &bytes, &size, &error))
-        return; // the tool says what is wrong when it reads the file
-    string_append(checksums, "%s %08x", *checksums ? "" : " # crc32", libdeflate_crc32(0, bytes, size));
-    memory_free(bytes);
-}
-
-static char *history_line(const Job *job) {
-    char *line = string_copy(job->tool->name), *checksums = NULL;
-    for (int index = 0; index < job->arguments.given_count; index++) {
-        const GivenOption *given = &job->arguments.given[index];
-        bool lossy = given->option->choice == &job->state->settings.compression &&
-                     *given->option->choice >= COMPRESSION_PXR24;
-        if (given->option->no_history && !lossy)
-            continue;
-        string_append(&line, " --%s", given->option->name);
-        if (given->value)
-            history_add_word(&line, given->value);
-        if (given->value && given->option->is_file)
-            add_checksum(&checksums, given->value);
-    }
-    // Without input frames, the operands are what the picture is made from.
-    for (int index = 0; job->tool->traits & TOOL_NO_INPUT && index < job->arguments.operand_count; index++) {
-        history_add_word(&line, job->arguments.operands[index]);
-        add_checksum(&checksums, job->arguments.operands[index]);
-    }
-    string_append(&line, "%s", checksums ? checksums : "");
-    memory_free(checksums);
-    return line;
-}
 
 // Settles the format from an output's name, unless that is settled already or the name does not say.
 static void settle_format(const Tool *tool, const char *name, int *format) {
@@ -130,79 +81,154 @@ Job *job_start(const Tool *tool, int argc, char **argv) {
     threads_configure(settings->threads);
     verbose("%d threads, %s", threads_count(), simd_set_names[simd_set]);
 
-    job.source_options = (SourceOptions){
-        settings->frames ? &state.frames : NULL, settings->preroll, &job.roles, tool->traits & TOOL_READS_PNG,
-        tool->working_bytes_per_pixel,           settings->dry_run};
-    if (!(tool->traits & (TOOL_NO_HISTORY | TOOL_NO_OUTPUT)))
-        state.history = history_line(&job);
+    state.files = job_files_gather(tool, &job.arguments, settings);
+    job.source_options = (SourceOptions){.frames = settings->frames ? &state.frames : NULL,
+                                         .preroll = settings->preroll,
+                                         .roles = &job.roles,
+                                         .accept_png = tool->traits & TOOL_READS_PNG,
+                                         .working_bytes_per_pixel = tool->working_bytes_per_pixel,
+                                         .dry_run = settings->dry_run,
+                                         .side_inputs = state.files.side_inputs};
     state.progress = progress_start(tool->name, settings->progress);
     open_sink(&job);
     return &job;
 }
 
 void job_note_input(Job *job, const char *path) {
-    add_checksum(&job->state->history, path);
+    job_files_add_input(&job->state->files, path);
 }
 
-static void refuse_repeat(const Job *job, const Frame *frame) {
-    Step step = job->tool->step;
-    for (const char *const *tool = steps[step].tools; *tool && !job->state->settings.again; tool++)
-        if (history_has_tool(frame, *tool))
-            fail("%s: already %s, by %s; give --again to do it twice", frame->origin, steps[step].done,
-                 *tool);
-}
-
-static Frame *enter(Job *job, Frame *frame) {
-    if (job->state->history)
-        history_append(frame, job->state->history);
-    frame->view = job->roles.view;
-    frame->dry_run.preroll = min_int(frame->dry_run.preroll + job->reach, LIMIT_PREROLL);
+static Frame *enter(Job *job, Frame *frame, Ticket *ticket) {
+    const Tool *tool = job->tool;
+    char *earlier =
+        step_is_repeatable(tool->step) || job->state->settings.again ? NULL : step_doer(frame, tool->step);
+    if (earlier)
+        fail("%s: already %s, by %s; give --again to do it twice", frame->origin, step_names[tool->step],
+             earlier);
+    if (!(tool->traits & TOOL_NO_HISTORY)) {
+        frame_add_step(frame, tool->step, tool->name);
+        history_append(frame, job->state->files.history);
+    }
+    int needed = reach_width(job->reach);
+    if (ticket->is_chunk && ticket->margin < needed && !ticket->dry)
+        WARNING_ONCE(
+            "these frames will differ from the whole shot's, for want of their neighbours; add %d to "
+            "the first stage's --preroll",
+            needed - ticket->margin);
+    ticket->margin = max_int(ticket->margin - needed, 0);
+    ticket->dry_run.preroll = min_int(ticket->dry_run.preroll + needed, LIMIT_PREROLL);
     return frame;
+}
+
+static Ledger open_ledger(const Job *job, Source *source) {
+    int codec = job->state->settings.compression;
+    bool lossy = codec >= COMPRESSION_PXR24;
+    Digest circumstances =
+        digest_join(digest_of_text(POSTLENS_VERSION), digest_of_text(lossy ? compression_names[codec] : ""));
+    return (Ledger){source, job->reach, job->state->files.untraceable ? (Digest){0} : circumstances,
+                    job->tool->traits & TOOL_NO_HISTORY && !lossy};
+}
+
+// A dry run of this stage alone, so that finished frames are not even decoded.
+static FrameList frames_not_done(Job *job, const char *input) {
+    SourceOptions options = job->source_options;
+    options.dry_run = options.passes_over_bad_input = true;
+    Ledger ledger = open_ledger(job, source_open(input, &options));
+    FrameList left = {0};
+    for (Frame *frame; (frame = ledger_next(&ledger)); frame_free(frame)) {
+        enter(job, frame, ledger_ticket(&ledger, frame));
+        const Ticket *ticket = ledger_settle(&ledger, frame);
+        if (!ticket->preroll && !sink_has(job->state->sink, frame->number, &ticket->record))
+            APPEND(left.numbers, left.count, frame->number);
+        ledger_release(&ledger, frame);
+    }
+    ledger_close(&ledger);
+    return left;
+}
+
+static void open_source(Job *job) {
+    JobState *state = job->state;
+    const char *input = job->arguments.operand_count ? job->arguments.operands[0] : "-";
+    SourceOptions *options = &job->source_options;
+    options->reach = job->reach;
+    options->wants_contents = sink_writes(state->sink);
+    if (state->settings.skip_existing && !options->dry_run && pattern_is_sequence(input) &&
+        sink_writes_only_sequences(state->sink) && !(job->tool->traits & TOOL_QUIET_OUTPUT)) {
+        state->frames_to_make = frames_not_done(job, input);
+        options->frames = &state->frames_to_make;
+    }
+    state->ledger = open_ledger(job, source_open(input, options));
 }
 
 Frame *job_read(Job *job) {
     JobState *state = job->state;
-    if (!state->source)
-        state->source = source_open(job->arguments.operand_count ? job->arguments.operands[0] : "-",
-                                    &job->source_options);
-    for (Frame *frame; (frame = source_next(state->source)); job_write(job, frame)) {
-        if (frame->piped || frame->dry)
+    if (!state->ledger.source)
+        open_source(job);
+    for (Frame *frame; (frame = ledger_next(&state->ledger)); job_write(job, frame)) {
+        Ticket *ticket = ledger_ticket(&state->ledger, frame);
+        if (ticket->piped || ticket->dry)
             state->progress.bar = false; // the pipe's first stage draws it
-        refuse_repeat(job, frame);
-        if (!enter(job, frame)->dry)
+        enter(job, frame, ticket);
+        if (!ticket->dry)
             return frame;
     }
     return NULL;
 }
 
 Frame *job_new_frame(Job *job, int index, const FrameList *unlisted, Box window) {
-    const FrameList *listed = job->source_options.frames;
+    const SourceOptions *options = &job->source_options;
+    const FrameList *listed = options->frames ? options->frames : unlisted;
+    int preroll = options->frames ? options->preroll : 0;
     FrameList *all = &job->state->frames_to_make;
-    if (!all->count && (listed || unlisted))
-        *all = frame_list_widened(listed ? listed : unlisted, listed ? job->source_options.preroll : 0);
-    int count = job->state->progress.total = max_int(all->count, 1);
-    if (index >= count)
+    if (index == 0)
+        job->state->ledger = open_ledger(job, NULL);
+    if (index == 0 && listed)
+        *all = frame_list_widened(listed, preroll);
+    job->state->progress.total = listed ? listed->count : 1;
+    if (index >= max_int(all->count, 1))
         return NULL;
     Frame *frame = frame_new(job->arguments.operand_count ? job->arguments.operands[0] : job->tool->name);
     frame_add_part(frame, window, window);
     frame->numbered = all->count;
     frame->number = all->count ? all->numbers[index] : 1;
-    frame->preroll = listed && !frame_list_has(listed, frame->number);
-    frame->dry = job->source_options.dry_run;
-    frame->frames_left = count - index - 1;
-    frame->more_follow = frame->frames_left > 0;
-    return enter(job, frame);
+    // All that such a frame is made from is in its history.
+    Ticket ticket = {
+        .is_chunk = preroll, .margin = preroll, .dry = options->dry_run, .contents = digest_of_text("")};
+    if (listed)
+        place_in_chunk(options, listed, frame->number, 1, &ticket);
+    enter(job, frame, &ticket);
+    ledger_add(&job->state->ledger, frame, &ticket);
+    return frame;
+}
+
+const Ticket *job_ticket(const Job *job, const Frame *frame) {
+    return ledger_ticket(&job->state->ledger, frame);
+}
+
+void job_set_png(Job *job, const Frame *frame, void *bytes, size_t size) {
+    ledger_ticket(&job->state->ledger, frame)->png = (Buffer){bytes, size};
+}
+
+void job_write_now(Job *job, const Frame *frame) {
+    ledger_ticket(&job->state->ledger, frame)->crowded = true;
 }
 
 bool job_wants(Job *job, const Frame *frame) {
-    return !frame->dry && sink_wants(job->state->sink, (Frame *)frame); // which only notes its answer there
+    Ticket *ticket = ledger_settle(&job->state->ledger, frame);
+    return !ticket->dry && sink_wants(job->state->sink, frame, ticket);
 }
 
 void job_write(Job *job, Frame *frame) {
+    ledger_settle(&job->state->ledger, frame);
+    Ticket ticket = ledger_release(&job->state->ledger, frame);
+    sink_put(job->state->sink, frame, ticket);
+    job_count_frame(job, &ticket);
+}
+
+void job_count_frame(Job *job, const Ticket *ticket) {
     Progress *progress = &job->state->progress;
-    progress->total = frame->more_follow && !frame->frames_left ? 0 : progress->done + 1 + frame->frames_left;
-    sink_put(job->state->sink, frame);
-    progress->done++;
+    progress->done += !ticket->preroll;
+    progress->total = ticket->more_follow && !ticket->frames_left ? 0 : progress->done + ticket->frames_left;
     progress_show(progress, 0);
 }
 
@@ -215,11 +241,11 @@ int job_finish(Job *job) {
     if (fflush(stdout) != 0 || ferror(stdout))
         fail("standard output: cannot write");
     sink_close(state->sink);
-    source_close(state->source);
+    ledger_close(&state->ledger);
     progress_finish(&state->progress);
     frame_list_free(&state->frames);
     frame_list_free(&state->frames_to_make);
-    memory_free(state->history);
+    job_files_free(&state->files);
     arguments_free(&job->arguments);
     return 0;
 }
@@ -232,9 +258,9 @@ static void filter_views(Job *job, Frame *frame, FrameFilter *filter, void *stat
     char *views[MOST_VIEWS];
     int count = frame_views(frame, views);
     for (int index = 0; index < count; index++) {
-        frame->view = views[index];
+        job->roles.current_view = views[index];
         filter(job, frame, state);
-        frame->view = NULL;
+        job->roles.current_view = NULL;
         memory_free(views[index]);
     }
 }

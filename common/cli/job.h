@@ -20,7 +20,9 @@ typedef struct {
     SourceOptions source_options;
     const char *output; // as typed; "-" by default
     FileFormat format;  // of the output
-    int reach;          // a tool with memory sets the --preroll that it needs, which --dry-run reports
+    // A tool that looks at other frames sets this before its first job_read, which then also gives that many
+    // neighbours of --frames. An output's record covers them, so the picture must depend on no others.
+    Reach reach;
     struct JobState *state;
 } Job;
 
@@ -36,17 +38,27 @@ Frame *job_read(Job *job);
 // --frames and its preroll, or over `unlisted` (NULL: one unnumbered frame). NULL after the last.
 Frame *job_new_frame(Job *job, int index, const FrameList *unlisted, Box window);
 
+// Of a frame that the tool holds.
+const Ticket *job_ticket(const Job *job, const Frame *frame);
+// Takes the bytes, to be written in place of the frame.
+void job_set_png(Job *job, const Frame *frame, void *bytes, size_t size);
+// Has job_write finish with this frame before it returns, so that one frame fewer is in memory.
+void job_write_now(Job *job, const Frame *frame);
+
 // Whether the frame's pixels are needed at all. They are not for preroll at the end of a pipe, nor for a
-// frame that --skip-existing finds done. Hand it to job_write either way.
+// frame that --skip-existing finds done. Hand it to job_write either way. To answer, the job reads the
+// frame's future neighbours, if the tool has not.
 bool job_wants(Job *job, const Frame *frame);
 // Takes the frame, and writes it while the tool goes on. Frames must come in the order they were read.
 void job_write(Job *job, Frame *frame);
 // Progress within the frame at hand, from 0 to 1, for tools that take long over one. Any thread may call it.
 void job_progress(Job *job, double fraction);
+// Counts a frame as done, for a tool that opens its own sources.
+void job_count_frame(Job *job, const Ticket *ticket);
 // Waits for the output, frees the job and returns the exit status.
 int job_finish(Job *job);
 
-// Reads, filters and writes every frame. The filter runs once for each stereo view (frame->view), or just
-// for --view; for PNG output, just for the first.
+// Reads, filters and writes every frame. The filter runs once for each stereo view (roles.current_view), or
+// just for --view; for PNG output, just for the first.
 typedef void FrameFilter(Job *job, Frame *frame, void *state);
 int job_run(Job *job, FrameFilter *filter, void *state);

@@ -34,7 +34,8 @@ typedef struct {
     const char *implied;        // the value when none is attached with =, which makes it optional
     double minimum, maximum;    // inclusive, for integers and numbers; both 0 allows any finite value
     int count;                  // how many `numbers` there must be; 0 for any
-    bool is_file;    // an input: completes as a path, may not be the output, and history notes its checksum
+    bool is_file;    // an input path or pattern: no stage may write it, and its contents count in the record
+    bool is_output;  // a path or pattern that no other output of the pipe may name
     bool no_history; // changes how the job runs, never its pixels
     char letter;     // short form
 } Option;

@@ -26,7 +26,7 @@ static void add_output_options(const Tool *tool, SharedSettings *settings) {
         tool->traits & TOOL_QUIET_OUTPUT
             ? "also copy the frames to this file, pattern or -"
             : "a file, a pattern such as out.####.exr, or - for standard output, which is the default",
-        .text = &settings->output, .letter = 'o', .no_history = true});
+        .text = &settings->output, .letter = 'o', .is_output = true, .no_history = true});
     if (tool->traits & TOOL_WRITES_PNG)
         add((Option){"format", NULL, "the output's format, when its name does not say",
                      .choice = &settings->format, .choices = formats, .no_history = true});
@@ -34,8 +34,10 @@ static void add_output_options(const Tool *tool, SharedSettings *settings) {
         "compression", NULL,
         "none on standard output and zip in files, unless given; only colour passes through a lossy codec",
         .choice = &settings->compression, .choices = compression_names, .no_history = true});
-    add((Option){"tee", "PATTERN", "also save the frames here", .text = &settings->tee, .no_history = true});
-    add((Option){"skip-existing", NULL, "leave alone output files that are whole and have the same history",
+    add((Option){"tee", "PATTERN", "also save the frames here", .text = &settings->tee, .is_output = true,
+                 .no_history = true});
+    add((Option){"skip-existing", NULL,
+                 "leave alone output files that are whole, and made from these inputs and settings",
                  .flag = &settings->skip_existing, .no_history = true});
     add((Option){"dry-run", NULL,
                  "make nothing, here or further down the pipe, and list which output frames are done",
@@ -54,7 +56,8 @@ static void add_role_options(const Tool *tool, RoleChoices *roles) {
                  role_names[role]);
         add((Option){role_names[role], "NAME", helps[role][0], .text = &roles->channels[role]});
         if (role != ROLE_COLOR)
-            add((Option){file_names[role], "FILE", helps[role][1], .text = &roles->files[role]});
+            add((Option){file_names[role], "FILE", helps[role][1], .text = &roles->files[role],
+                         .is_file = true});
     }
     add((Option){"layer", "NAME", "the view layer or part to use, when there are several",
                  .text = &roles->layer});
@@ -67,13 +70,14 @@ static void add_options(const Tool *tool, SharedSettings *settings, RoleChoices 
         add_output_options(tool, settings);
     add((Option){"frames", "LIST", "such as 1001-1100x2,1200; without it, every frame on disk",
                  .text = &settings->frames, .no_history = true});
-    add((Option){"preroll", "N",
-                 "also pass N frames on each side of --frames down the pipe, for tools with memory; they "
-                 "reach no file",
-                 "0", .integer = &settings->preroll, .maximum = LIMIT_PREROLL, .no_history = true});
+    add((Option){
+        "preroll", "N",
+        "also pass N frames on each side of --frames down the pipe, for later tools with memory; they "
+        "reach no file",
+        "0", .integer = &settings->preroll, .maximum = LIMIT_PREROLL, .no_history = true});
     if (tool->roles)
         add_role_options(tool, roles);
-    if (tool->step != STEP_REPEATABLE)
+    if (!step_is_repeatable(tool->step))
         add((Option){"again", NULL, "allow this step on a frame that has had it already",
                      .flag = &settings->again});
     add((Option){"threads", "N", "without it, from the environment, or the CPUs allowed",

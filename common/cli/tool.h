@@ -2,18 +2,16 @@
 #pragma once
 
 #include "cli/options.h"
+#include "job/steps.h"
 
 typedef enum {
     TOOL_NO_INPUT = 1 << 0,     // makes its own frames: job_read is never called, and operands are its own
     TOOL_NO_OUTPUT = 1 << 1,    // has no -o, --tee, --compression or --skip-existing
     TOOL_QUIET_OUTPUT = 1 << 2, // writes frames only when -o or --tee is given
     TOOL_READS_PNG = 1 << 3,
-    TOOL_WRITES_PNG = 1 << 4, // has --format, and sets frame->encoded when job->format is FORMAT_PNG
+    TOOL_WRITES_PNG = 1 << 4, // has --format, and calls job_set_png when job->format is FORMAT_PNG
     TOOL_NO_HISTORY = 1 << 5, // changes nothing, so leaves no line
 } ToolTrait;
-
-// Work that is wrong to do twice to a frame; it brings the --again option.
-typedef enum { STEP_REPEATABLE, STEP_DEFOCUS, STEP_DENOISE, STEP_TONE_MAP } Step;
 
 typedef struct {
     const char *name;
@@ -24,9 +22,10 @@ typedef struct {
     const Option *tables[5]; // its own options, then any that it shares with other tools
     unsigned roles;          // ROLE_BITs: each brings --NAME and --NAME-file; any brings --layer and --view
     unsigned traits;
-    Step step;
-    const bool *writes_text;        // a flag: when it is given, the tool itself writes text to job->output
-    int most_operands;              // 0 is 1
-    int failure_status;             // 0 is 1
+    Step step;               // noted in each frame; unless it is repeatable, it brings --again
+    const char *built_in;    // counts among the settings, as the hash of built-in weights must; may be NULL
+    const bool *writes_text; // a flag: when it is given, the tool itself writes text to job->output
+    int most_operands;       // 0 is 1
+    int failure_status;      // 0 is 1
     double working_bytes_per_pixel; // memory beyond the frames, to refuse a job from its header
 } Tool;

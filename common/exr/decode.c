@@ -22,6 +22,19 @@ typedef struct {
     size_t size, raw_size;
 } Chunk;
 
+// A chunk starts with its part's number, if the file has several. Then a tile gives its column, its row and
+// its two mip levels, and a block of lines gives its first line.
+static bool prefix_matches(const PartReader *reader, const char *prefix, int column, int row, int y) {
+    if (reader->file->multipart) {
+        if (load_int32(prefix) != reader->number)
+            return false;
+        prefix += sizeof(int32_t);
+    }
+    const int32_t top_level_tile[4] = {column, row, 0, 0};
+    return reader->layout->tiled ? memcmp(prefix, top_level_tile, sizeof top_level_tile) == 0
+                                 : load_int32(prefix) == y;
+}
+
 // Chunks are listed top to bottom and left to right, in whatever order they were written.
 static bool find_chunk(const PartReader *reader, int64_t index, Chunk *chunk) {
     const PartLayout *layout = reader->layout;
@@ -37,8 +50,7 @@ static bool find_chunk(const PartReader *reader, int64_t index, Chunk *chunk) {
     uint64_t offset = load_uint64(reader->bytes + layout->table + (size_t)index * sizeof(uint64_t));
     if (offset > reader->size || reader->size - offset < prefix)
         return false;
-    int32_t expected[5] = {reader->number, layout->tiled ? column : chunk->box.y, row, 0, 0};
-    if (memcmp(reader->bytes + offset, expected + !reader->file->multipart, prefix - 4) != 0)
+    if (!prefix_matches(reader, reader->bytes + offset, column, row, chunk->box.y))
         return false;
     chunk->data = reader->bytes + offset + prefix;
     chunk->size = (uint32_t)load_int32(chunk->data - 4);

@@ -7,7 +7,6 @@
 #include "base/threads.h"
 #include "exr/exr.h"
 #include "kernels/byte_planes.h"
-#include "renderers/roles.h"
 
 // The low bytes of rendered pixels are noise, so higher levels take far longer and save only a few percent.
 enum { DEFLATE_LEVEL = 1 };
@@ -173,10 +172,10 @@ static bool codec_changes(Compression compression, const Channel *channel) {
     return false;
 }
 
-static Compression safe_compression(const Part *part, Compression lossy) {
+static Compression safe_compression(const Part *part, Compression lossy, ChannelTest *is_color) {
     for (int index = 0; index < part->channel_count; index++) {
         const Channel *channel = part->channels[index];
-        if (codec_changes(lossy, channel) && !channel_is_color(part, channel)) {
+        if (codec_changes(lossy, channel) && !is_color(part, channel)) {
             WARNING_ONCE("%s would damage %s, which is not colour; using zip for its part",
                          compression_names[lossy], channel->name);
             return COMPRESSION_ZIP;
@@ -185,14 +184,14 @@ static Compression safe_compression(const Part *part, Compression lossy) {
     return lossy;
 }
 
-static ExrEncoding encode_lossy(Frame *frame, Compression compression) {
+static ExrEncoding encode_lossy(Frame *frame, Compression compression, ChannelTest *is_color) {
     ExrEncoding encoding = {0};
     size_t header_size, packed_size;
     encoding.header = exr_format_header(frame, compression, &header_size);
     OpenExrPart *parts = NEW_ARRAY(OpenExrPart, frame->part_count);
     for (int number = 0; number < frame->part_count; number++)
-        parts[number] =
-            exr_openexr_part(frame->parts[number], safe_compression(frame->parts[number], compression));
+        parts[number] = exr_openexr_part(frame->parts[number],
+                                         safe_compression(frame->parts[number], compression, is_color));
     const char *problem = openexr_write(encoding.header, header_size, parts, frame->part_count,
                                         threads_count(), memory_resize, &encoding.chunks, &packed_size);
     if (problem)
@@ -204,9 +203,9 @@ static ExrEncoding encode_lossy(Frame *frame, Compression compression) {
     return encoding;
 }
 
-ExrEncoding exr_encode(Frame *frame, Compression compression) {
+ExrEncoding exr_encode(Frame *frame, Compression compression, ChannelTest *is_color) {
     return compression < COMPRESSION_PXR24 ? encode_lossless(frame, compression)
-                                           : encode_lossy(frame, compression);
+                                           : encode_lossy(frame, compression, is_color);
 }
 
 void exr_encoding_free(ExrEncoding *encoding) {

@@ -65,8 +65,11 @@ typedef struct {
     char *header, *chunks;
 } ExrEncoding;
 
-// A part that a lossy codec would damage in anything but colour is stored as ZIP instead.
-ExrEncoding exr_encode(Frame *frame, Compression compression);
+typedef bool ChannelTest(const Part *part, const Channel *channel);
+
+// A part that a lossy codec would damage in anything but colour is stored as ZIP instead. `is_color` may be
+// NULL for a lossless one.
+ExrEncoding exr_encode(Frame *frame, Compression compression, ChannelTest *is_color);
 void exr_encoding_free(ExrEncoding *encoding);
 
 // The magic number and the headers. Sorts the channels, as files have them.

@@ -43,7 +43,6 @@ void frame_free(Frame *frame) {
         frame_free(frame->companions[index]);
     memory_free(frame->parts);
     memory_free(frame->origin);
-    memory_free(frame->encoded);
     memory_free(frame);
 }
 

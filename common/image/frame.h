@@ -1,4 +1,4 @@
-// A frame as it travels through a tool: parts, channels in their stored types, and attributes.
+// A picture: parts, channels in their stored types, and attributes.
 #pragma once
 
 #include <stdint.h>
@@ -27,28 +27,10 @@ typedef struct {
     Attributes attributes; // everything but the layout: name, view and pixelAspectRatio are here
 } Part;
 
+// What has been done to a frame: one line for each tool, in its first part's header.
+#define HISTORY_ATTRIBUTE "postlens/history"
+
 typedef enum { FORMAT_EXR, FORMAT_PNG } FileFormat;
-
-typedef struct {
-    uint64_t device, inode, modified; // all 0 for no file
-} FileIdentity;
-
-// Of a frame's output files, from best to worst.
-typedef enum {
-    OUTPUT_UNCHECKED,
-    OUTPUT_DONE,
-    OUTPUT_STALE,     // done, but the input has been written since
-    OUTPUT_DIFFERENT, // made with other settings
-    OUTPUT_DAMAGED,
-    OUTPUT_MISSING,
-    OUTPUT_BAD_INPUT // unknown, since the input's header cannot be read
-} OutputState;
-
-// Under --dry-run a frame is only its history, and gathers this on its way down the pipe.
-typedef struct {
-    int state;   // the worst OutputState so far
-    int preroll; // that the tools so far need between them
-} DryRun;
 
 enum { FRAME_COMPANIONS = 16 };
 
@@ -59,20 +41,7 @@ typedef struct Frame {
     FileFormat format; // that it was read from
     int number;        // from the file's name or the header, else its place in the stream, from 1
     bool numbered;     // whether the number came from a name or a header
-    bool preroll;      // feeds tools that have memory, and never reaches a file
-    bool more_follow;  // another frame is known to come after this one
-    int frames_left;   // how many, when that is known too; else 0
-    bool piped;        // came down a pipe from another of these tools
-    bool crowded;      // memory is too short to read or write another frame meanwhile
-    bool dry;          // only stands for a frame, under --dry-run
-    DryRun dry_run;
-    FileIdentity source_file; // that the pipe began with, which no stage may overwrite
-    bool routed;              // whether the sink has decided where it goes
-    unsigned destinations;    // a bit for each
-    const char *view;         // the stereo view that roles are looked up in; NULL for the first
     struct Frame *companions[FRAME_COMPANIONS]; // by role: passes from other files, never written
-    void *encoded; // when set, the sink writes these bytes (a PNG) in place of the parts
-    size_t encoded_size;
 } Frame;
 
 static inline size_t pixel_size(PixelType type) {

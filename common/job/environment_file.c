@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "job/source.h"
+#include "job/frame_file.h"
 #include "kernels/convert.h"
+#include "renderers/roles.h"
 
 // OpenEXR's attribute knows only the first two layouts, which it numbers as we do.
 #define STANDARD_ATTRIBUTE "envmap"

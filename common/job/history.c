@@ -33,12 +33,3 @@ void history_add_word(char **line, const char *word) {
     }
     string_append(line, "'");
 }
-
-bool history_has_tool(const Frame *frame, const char *tool) {
-    for (const char *line = history_of(frame); *line; line += *line == '\n') {
-        if (strncmp(line, tool, strlen(tool)) == 0 && strchr(" \n", line[strlen(tool)]))
-            return true;
-        line = strchrnul(line, '\n');
-    }
-    return false;
-}

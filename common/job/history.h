@@ -3,14 +3,8 @@
 
 #include "image/frame.h"
 
-#define HISTORY_ATTRIBUTE "postlens/history"
-// A line of its own, on frames that were rendered out of focus.
-#define HISTORY_LENS_TRACED "lenstrace without --pinhole"
-
 // "" for an untouched frame.
 const char *history_of(const Frame *frame);
 void history_append(Frame *frame, const char *line);
 // Extends a line with a space and the word, quoted as a shell would need it.
 void history_add_word(char **line, const char *word);
-// Whether a line starts with this tool's name.
-bool history_has_tool(const Frame *frame, const char *tool);

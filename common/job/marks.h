@@ -1,9 +1,13 @@
-// What a frame's header tells the next tool: its number and, in a pipe only, what to expect after it.
+// What a frame's header tells the next tool: its number and record and, in a pipe only, its ticket and the
+// files that the stages so far use.
 #pragma once
 
 #include "image/frame.h"
+#include "job/ticket.h"
 
-// Moves the marks out of the header and into the frame's fields.
-void marks_take(Frame *frame);
-// Puts them back, replacing any that are there.
-void marks_put(Frame *frame, bool for_pipe);
+// Whether the header was written for a pipe.
+bool marks_are_piped(const Frame *frame);
+// Moves the marks out of the header. The caller frees the list of files.
+Ticket marks_take(Frame *frame, Buffer *files);
+// Puts them back, replacing any that are there. `files` is NULL except for a pipe.
+void marks_put(Frame *frame, const Ticket *ticket, const Buffer *files);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "image/frame.h"
+#include "job/ticket.h"
 
-// The frame's history must be final. A file counts as whole only if all of it decodes.
-OutputState output_state(const char *path, const Frame *frame);
+// Done means whole, by its checksums, and bearing this record. Nothing is decoded.
+OutputState output_state(const char *path, FileFormat format, const Record *record);
 const char *output_state_name(OutputState state);

@@ -9,10 +9,17 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "base/worker.h"
+#include "job/checksum.h"
+#include "job/history.h"
 #include "job/marks.h"
-#include "job/output_file.h"
 #include "job/output_state.h"
-#include "job/temporaries.h"
+#include "output/file_identity.h"
+#include "output/later_stages.h"
+#include "output/output_file.h"
+#include "output/protected.h"
+#include "output/temporaries.h"
+#include "png/chunks.h"
+#include "renderers/roles.h"
 #include "sequence/pattern.h"
 #include "simd/dispatch.h"
 
@@ -32,6 +39,7 @@ struct Sink {
     SinkOptions options;
     Worker worker;
     Frame *writing;
+    Ticket ticket;  // of that frame
     bool reporting; // a dry run has printed its heading
 };
 
@@ -71,6 +79,8 @@ static void open_stream(Destination *destination) {
     destination->is_pipe =
         fstat(descriptor, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
     fcntl(descriptor, F_SETPIPE_SZ, PIPE_SIZE);
+    if (destination->is_pipe)
+        later_stages_follow(descriptor);
 }
 
 static void add_destination(Sink *sink, const char *name) {
@@ -95,45 +105,95 @@ Sink *sink_open(const SinkOptions *options) {
     return sink;
 }
 
-static OutputState state_at(const Sink *sink, const Destination *destination, const Frame *frame) {
-    char *path = pattern_path(destination->name, frame->number);
-    OutputState state = output_state(path, frame);
-    if (state == OUTPUT_STALE && sink->options.skip_existing)
-        state = OUTPUT_DONE; // it goes by history alone
+bool sink_writes(const Sink *sink) {
+    return sink->destination_count > 0;
+}
+
+bool sink_writes_only_sequences(const Sink *sink) {
+    bool only = sink_writes(sink);
+    for (int index = 0; index < sink->destination_count; index++)
+        only &= sink->destinations[index].kind == TO_SEQUENCE;
+    return only;
+}
+
+static OutputState state_at(const Sink *sink, const Destination *destination, int number,
+                            const Record *record) {
+    char *path = pattern_path(destination->name, number);
+    refuse_if_protected(path);
+    refuse_if_read_later(path);
+    OutputState state = output_state(path, sink->options.format, record);
     verbose("%s: %s", path, output_state_name(state));
     memory_free(path);
     return state;
 }
 
-static bool destination_wants(const Sink *sink, const Destination *destination, const Frame *frame) {
-    if (frame->preroll || frame->dry)
+static OutputState worst_state(const Sink *sink, int number, const Record *record) {
+    int worst = OUTPUT_UNCHECKED;
+    for (int index = 0; index < sink->destination_count; index++)
+        if (sink->destinations[index].kind != TO_STREAM)
+            worst = max_int(worst, (int)state_at(sink, &sink->destinations[index], number, record));
+    return (OutputState)worst;
+}
+
+bool sink_has(const Sink *sink, int number, const Record *record) {
+    return worst_state(sink, number, record) == OUTPUT_DONE;
+}
+
+static bool destination_wants(const Sink *sink, const Destination *destination, const Frame *frame,
+                              const Ticket *ticket) {
+    // Preroll beyond the margin was there for this stage, and lacks neighbours of its own.
+    if (ticket->is_chunk && ticket->preroll > ticket->margin)
+        return false;
+    if (ticket->preroll || ticket->dry)
         return destination->is_pipe && sink->options.format == FORMAT_EXR;
     return destination->kind == TO_STREAM || !sink->options.skip_existing ||
-           state_at(sink, destination, frame) != OUTPUT_DONE;
+           state_at(sink, destination, frame->number, &ticket->record) != OUTPUT_DONE;
 }
 
-bool sink_wants(const Sink *sink, Frame *frame) {
-    for (int index = 0; !frame->routed && index < sink->destination_count; index++)
-        frame->destinations |= (unsigned)destination_wants(sink, &sink->destinations[index], frame) << index;
-    frame->routed = true;
-    return frame->destinations;
+bool sink_wants(const Sink *sink, const Frame *frame, Ticket *ticket) {
+    for (int index = 0; !ticket->routed && index < sink->destination_count; index++)
+        ticket->destinations |= (unsigned)destination_wants(sink, &sink->destinations[index], frame, ticket)
+                                << index;
+    ticket->routed = true;
+    return ticket->destinations;
 }
 
-static void write_to(OutputFile *file, Frame *frame, Compression compression, bool is_pipe) {
+static void write_png(OutputFile *file, const Ticket *ticket) {
+    char record[RECORD_TEXT_SIZE];
+    record_format(&ticket->record, record);
+    Buffer chunk = png_text_chunk(RECORD_ATTRIBUTE, record);
+    struct iovec pieces[] = {{ticket->png.bytes, PNG_OPENING_SIZE},
+                             {chunk.bytes, chunk.size},
+                             {ticket->png.bytes + PNG_OPENING_SIZE, ticket->png.size - PNG_OPENING_SIZE}};
+    output_file_write(file, pieces, COUNT_OF(pieces));
+    memory_free(chunk.bytes);
+}
+
+static ExrEncoding encode_for(const Destination *destination, Frame *frame, const Ticket *ticket,
+                              Compression compression) {
+    Buffer files = destination->is_pipe ? protected_list() : (Buffer){0};
+    marks_put(frame, ticket, destination->is_pipe ? &files : NULL);
+    memory_free(files.bytes);
+    bool is_kept = digest_is_known(ticket->record.everything) &&
+                   descriptor_identity(output_file_descriptor(destination->file)).inode;
+    return (is_kept ? exr_encode_with_checksum : exr_encode)(frame, compression, channel_is_color);
+}
+
+static void write_to(const Destination *destination, Frame *frame, const Ticket *ticket,
+                     Compression compression) {
     double start = seconds_now();
-    if (frame->encoded) {
-        output_file_write(file, &(struct iovec){frame->encoded, frame->encoded_size}, 1);
+    if (ticket->png.bytes) {
+        write_png(destination->file, ticket);
     } else {
-        marks_put(frame, is_pipe);
-        ExrEncoding encoding = exr_encode(frame, compression);
+        ExrEncoding encoding = encode_for(destination, frame, ticket, compression);
         step_done("encode", &start);
-        output_file_write(file, encoding.pieces, encoding.piece_count);
+        output_file_write(destination->file, encoding.pieces, encoding.piece_count);
         exr_encoding_free(&encoding);
     }
     step_done("write", &start);
 }
 
-static void deliver(const Sink *sink, Destination *destination, Frame *frame) {
+static void deliver(const Sink *sink, Destination *destination, Frame *frame, const Ticket *ticket) {
     int compression = sink->options.compression;
     if (compression < 0)
         compression = destination->kind == TO_STREAM ? COMPRESSION_NONE : COMPRESSION_ZIP;
@@ -144,8 +204,13 @@ static void deliver(const Sink *sink, Destination *destination, Frame *frame) {
     }
     _Atomic int *looks_finished = &finished_looking[destination - sink->destinations];
     *looks_finished = 0; // a frame that is cut off half-written speaks for itself
-    write_to(destination->file, frame, compression, destination->is_pipe);
-    if (destination->is_pipe && (!frame->more_follow || frame->encoded))
+    // A lone copy of a renderer's own file stays just as it was, unless it is to be checked again.
+    Ticket written = *ticket;
+    if (!*history_of(frame) && destination->kind != TO_SEQUENCE && !destination->is_pipe &&
+        !sink->options.skip_existing)
+        written.record = (Record){0};
+    write_to(destination, frame, &written, compression);
+    if (destination->is_pipe && (!ticket->more_follow || ticket->png.bytes))
         *looks_finished = output_file_descriptor(destination->file);
     if (destination->kind == TO_SEQUENCE) {
         output_file_commit(destination->file);
@@ -156,15 +221,16 @@ static void deliver(const Sink *sink, Destination *destination, Frame *frame) {
 static void write_frame(void *argument) {
     Sink *sink = argument;
     for (int index = 0; index < sink->destination_count; index++)
-        if (sink->writing->destinations >> index & 1)
-            deliver(sink, &sink->destinations[index], sink->writing);
+        if (sink->ticket.destinations >> index & 1)
+            deliver(sink, &sink->destinations[index], sink->writing, &sink->ticket);
     frame_free(sink->writing);
+    memory_free(sink->ticket.png.bytes);
 }
 
 // No frame may take the place of another from the same job.
 static void claim(Destination *destination, const Frame *frame) {
     FrameList *claimed = &destination->claimed;
-    if (destination->kind == TO_STREAM || frame->preroll)
+    if (destination->kind == TO_STREAM)
         return;
     if (destination->kind == TO_FILE && claimed->count)
         fail("%s: there are several frames, but this names one file; put #### in it for the frame number",
@@ -178,39 +244,40 @@ static void claim(Destination *destination, const Frame *frame) {
 }
 
 // Each stage of a dry run checks its own files, and the last one reports.
-static void check_outputs(Sink *sink, Frame *frame) {
-    DryRun *found = &frame->dry_run;
-    bool piped = false;
-    for (int index = 0; index < sink->destination_count; index++) {
-        const Destination *destination = &sink->destinations[index];
-        piped |= destination->is_pipe;
-        if (destination->kind != TO_STREAM)
-            found->state = max_int(found->state, (int)state_at(sink, destination, frame));
-    }
-    if (sink_wants(sink, frame))
+static void check_outputs(Sink *sink, const Frame *frame, Ticket *ticket) {
+    DryRun *found = &ticket->dry_run;
+    found->state = max_int(found->state, (int)worst_state(sink, frame->number, &ticket->record));
+    if (sink_wants(sink, frame, ticket))
         return;
+    bool piped = false;
+    for (int index = 0; index < sink->destination_count; index++)
+        piped |= sink->destinations[index].is_pipe;
     if (piped || found->state == OUTPUT_UNCHECKED)
         fail_usage("a dry run checks files; end the pipeline with -o and a pattern such as out.####.exr");
     if (!sink->reporting)
         printf("simd %s\npreroll %d\n", simd_set_names[simd_set], found->preroll);
     sink->reporting = true;
+    for (int missing = ticket->missing_before; missing > 0; missing--)
+        printf("%d %s\n", frame->number - missing * ticket->step, output_state_name(OUTPUT_NO_INPUT));
     printf("%d %s\n", frame->number, output_state_name(found->state));
 }
 
-void sink_put(Sink *sink, Frame *frame) {
-    for (int index = 0; index < sink->destination_count; index++)
+void sink_put(Sink *sink, Frame *frame, Ticket ticket) {
+    for (int index = 0; index < sink->destination_count && !ticket.preroll; index++)
         claim(&sink->destinations[index], frame);
-    if (frame->dry)
+    if (ticket.dry)
         frame_drop_pixels(frame);
-    if (frame->dry && !frame->preroll)
-        check_outputs(sink, frame);
-    if (!sink_wants(sink, frame)) {
+    if (ticket.dry && !ticket.preroll)
+        check_outputs(sink, frame, &ticket);
+    if (!sink_wants(sink, frame, &ticket)) {
         frame_free(frame);
+        memory_free(ticket.png.bytes);
         return;
     }
     worker_wait(&sink->worker);
     sink->writing = frame;
-    if (frame->more_follow && !frame->crowded)
+    sink->ticket = ticket;
+    if ((ticket.more_follow || ticket.preroll < ticket.margin) && !ticket.crowded)
         worker_run(&sink->worker, write_frame, sink);
     else
         write_frame(sink);

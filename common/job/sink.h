@@ -3,6 +3,7 @@
 #pragma once
 
 #include "exr/exr.h"
+#include "job/ticket.h"
 
 typedef struct {
     const char *output, *tee; // paths, patterns or "-"; either may be NULL
@@ -14,9 +15,14 @@ typedef struct {
 typedef struct Sink Sink;
 
 Sink *sink_open(const SinkOptions *options);
-// Whether the frame would be written anywhere. Its history must be final.
-bool sink_wants(const Sink *sink, Frame *frame);
-// Takes the frame.
-void sink_put(Sink *sink, Frame *frame);
+// Whether frames go anywhere, and whether they go only to files with a frame pattern.
+bool sink_writes(const Sink *sink);
+bool sink_writes_only_sequences(const Sink *sink);
+// Whether every file for the frame of this number is done.
+bool sink_has(const Sink *sink, int number, const Record *record);
+// Whether the frame would be written anywhere. The answer is kept in the ticket.
+bool sink_wants(const Sink *sink, const Frame *frame, Ticket *ticket);
+// Takes the frame, and the ticket's PNG.
+void sink_put(Sink *sink, Frame *frame, Ticket ticket);
 // Waits for the last frame. A single file appears only now, once it is certain that there is just one frame.
 void sink_close(Sink *sink);

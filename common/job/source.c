@@ -5,13 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-#include "base/threads.h"
 #include "base/worker.h"
-#include "job/marks.h"
-#include "job/protected.h"
-#include "job/stream.h"
+#include "output/file_identity.h"
 #include "sequence/pattern.h"
+#include "sequence/spacing.h"
 
 // How long to wait for a sign of the next frame from a program that does not mark its frames. It may be
 // waiting for our answer to this one.
@@ -20,117 +17,91 @@ enum { PATIENCE_MILLISECONDS = 50, PIPE_SIZE = 1 << 20 };
 struct Source {
     char *name;
     SourceOptions options;
-    bool is_sequence, is_file;
-    FrameList to_read; // a sequence's frames, or those to keep from a stream; preroll included
-    int position;      // in a sequence's list, or frames seen in a stream
-    Stream stream;
+    Stream stream;    // of a sequence, only how to read its files
+    FrameList frames; // on disk, or so far from a program that does not mark them
+    int position;     // among those on disk, or frames seen in a stream
+    bool left_out;    // some frames, under --frames
+
+    bool is_sequence;
+    FrameList listed_places; // among the frames on disk
+    int step;
+
+    bool is_file;
     bool promised;    // the last frame's header said that more must follow
     int listed_found; // how many of --frames a stream has given
 
     Worker worker;
     bool reading_ahead, failed;
     Frame *next;
+    Ticket ticket;
     Error error;
 };
 
-static bool read_frame(Stream *stream, const char *name, Frame **frame, Error *error) {
-    double start = seconds_now();
-    *frame = frame_new(name);
-    if (!stream_read(stream, *frame, error)) {
-        frame_free(*frame);
-        *frame = NULL;
-        return error_prefix(error, name);
-    }
-    marks_take(*frame);
-    FileIdentity own = descriptor_identity(stream->descriptor);
-    if (own.inode)
-        (*frame)->source_file = own;
-    step_done("read", &start);
-    return true;
+static int distance_in_steps(long distance, int step) {
+    return (int)((distance + step - 1) / step < LIMIT_FRAMES ? (distance + step - 1) / step : LIMIT_FRAMES);
 }
 
-static Frame *load(const char *path, const SourceOptions *options, Error *error) {
-    Stream stream = {open(path, O_RDONLY | O_CLOEXEC), options->accept_png, options->working_bytes_per_pixel,
-                     options->dry_run};
-    Frame *frame = NULL;
-    if (stream.descriptor < 0) {
-        error_set(error, "%s: cannot read: %s", path, strerror(errno));
-        return NULL;
-    }
-    read_frame(&stream, path, &frame, error);
-    stream_close(&stream);
-    close(stream.descriptor);
-    return frame;
+bool place_in_chunk(const SourceOptions *options, const FrameList *listed, int position, int step,
+                    Ticket *ticket) {
+    int next = frame_list_count_below(listed, position);
+    bool is_listed = next < listed->count && listed->numbers[next] == position;
+    int ahead =
+        next < listed->count ? distance_in_steps((long)listed->numbers[next] - position, step) : LIMIT_FRAMES;
+    int behind = next ? distance_in_steps((long)position - listed->numbers[next - 1], step) : LIMIT_FRAMES;
+    ticket->preroll = max_int(ticket->preroll, min_int(ahead, behind));
+    ticket->frames_left = listed->count - next - is_listed;
+    ticket->more_follow = ticket->frames_left > 0;
+    // What this stage does not use up of the preroll is for later ones, and needs neighbours in its turn.
+    int spare = max_int(options->preroll - reach_width(options->reach), 0);
+    return ahead <= spare + options->reach.past || behind <= spare + options->reach.future;
 }
 
-Frame *frame_load(const char *path, Error *error) {
-    return load(path, &(SourceOptions){.accept_png = true}, error);
-}
-
-static bool report_missing(const char *pattern, int number, Error *error) {
-    char *path = pattern_path(pattern, number);
-    error_set(error, "%s: frame %d is missing; render it, or leave it out of --frames", path, number);
-    memory_free(path);
-    return false;
-}
-
-static Frame *load_numbered(const char *pattern, int number, const SourceOptions *options, Error *error) {
-    char *path = pattern_find(pattern, number);
-    Frame *frame = NULL;
-    if (path)
-        frame = load(path, options, error);
-    else
-        report_missing(pattern, number, error);
-    memory_free(path);
-    if (frame) {
-        frame->number = number;
-        frame->numbered = true;
-        protect_file(frame->source_file);
-    }
-    return frame;
-}
-
-static Frame *load_beside(const char *pattern, const Frame *frame, Error *error) {
-    return load_numbered(pattern, frame->number, &(SourceOptions){.accept_png = true}, error);
-}
-
-Frame *frame_load_beside(const char *pattern, const Frame *frame) {
-    Error error;
-    Frame *beside = load_beside(pattern, frame, &error);
-    if (!beside)
-        fail("%s", error.message);
-    return beside;
-}
-
-static bool is_preroll(const Source *source, int number) {
-    return source->options.frames && !frame_list_has(source->options.frames, number);
+static void mark_as_chunk(const Source *source, Ticket *ticket) {
+    int margin = max_int(source->options.preroll, reach_width(source->options.reach));
+    ticket->margin = ticket->is_chunk ? min_int(ticket->margin, margin) : margin;
+    ticket->is_chunk = true;
 }
 
 // One bad frame must not keep a farm from planning the others.
-static Frame *stand_in_for_bad_input(const Source *source, int number, const Error *error) {
-    warning("%s", error->message);
+static Frame *stand_in_for_bad_input(const Source *source, int number, Ticket *ticket, const Error *error) {
+    if (!source->options.passes_over_bad_input)
+        warning("%s", error->message);
     Frame *frame = frame_new(source->name);
     frame_drop_pixels(frame);
     frame->number = number;
     frame->numbered = true;
-    frame->dry_run.state = OUTPUT_BAD_INPUT;
+    ticket->dry_run.state = OUTPUT_BAD_INPUT;
     return frame;
 }
 
-static bool next_of_sequence(Source *source, Frame **next, Error *error) {
-    if (source->position == source->to_read.count)
+static bool place_on_disk(const Source *source, int position, Ticket *ticket) {
+    *ticket = (Ticket){.step = source->step};
+    if (!source->options.frames)
+        ticket->missing_before = frames_missing_before(&source->frames, source->step, position);
+    if (source->left_out)
+        mark_as_chunk(source, ticket);
+    return place_in_chunk(&source->options, &source->listed_places, position, 1, ticket);
+}
+
+static void skip_unneeded(Source *source) {
+    while (source->position < source->frames.count && !place_on_disk(source, source->position, &(Ticket){0}))
+        source->position++;
+}
+
+static bool next_of_sequence(Source *source, Frame **next, Ticket *ticket, Error *error) {
+    if (source->position == source->frames.count)
         return true;
-    int number = source->to_read.numbers[source->position++];
-    Frame *frame = *next = load_numbered(source->name, number, &source->options, error);
-    if (!frame && !source->options.dry_run)
-        return false;
-    if (!frame)
-        frame = *next = stand_in_for_bad_input(source, number, error);
-    frame->piped = false;
-    frame->preroll = is_preroll(source, frame->number);
-    frame->frames_left = source->to_read.count - source->position;
-    frame->more_follow = frame->frames_left > 0;
-    return true;
+    int number = source->frames.numbers[source->position];
+    place_on_disk(source, source->position++, ticket);
+    skip_unneeded(source);
+    Ticket stored = {0}; // a file's own marks say nothing of this job
+    *next = frame_load_numbered(source->name, number, source->stream, &stored, error);
+    if (!*next && source->options.dry_run)
+        *next = stand_in_for_bad_input(source, number, ticket, error);
+    ticket->crowded = stored.crowded;
+    ticket->contents = stored.contents;
+    ticket->record = stored.record;
+    return *next;
 }
 
 static bool stream_goes_on(Source *source, int milliseconds) {
@@ -139,26 +110,23 @@ static bool stream_goes_on(Source *source, int milliseconds) {
            (!source->is_file || stream_at_frame(&source->stream));
 }
 
-static bool next_of_stream(Source *source, Frame **next, Error *error) {
-    if (source->position && !stream_goes_on(source, -1))
-        return !source->promised ||
-               error_set(error,
+static bool end_stream(Source *source, Error *error) {
+    if (source->promised)
+        return error_set(error,
                          "%s: ended after %d frames, though more were to follow; an earlier stage failed",
                          source->name, source->position);
-    if (!source->position && !source->is_file && !stream_has_more(&source->stream, -1))
-        return error_set(error, "%s: is empty; an earlier stage failed or sent nothing", source->name);
-    if (!read_frame(&source->stream, source->name, next, error))
-        return false;
-    Frame *frame = *next;
-    protect_file(frame->source_file);
-    source->promised = frame->more_follow;
-    if (!frame->piped)
-        frame->more_follow = stream_goes_on(source, PATIENCE_MILLISECONDS);
-    bool alone_in_file = source->is_file && !source->position && !frame->more_follow;
-    if (alone_in_file && path_frame_number(source->name, &frame->number))
-        frame->numbered = true;
-    // Frames without numbers take those of --frames in turn, or count from 1.
+    frame_list_normalize(&source->frames);
+    if (!source->options.frames)
+        warn_of_holes(source->name, &source->frames);
+    frame_list_free(&source->frames);
+    return true;
+}
+
+// Frames without numbers take those of --frames in turn, or count from 1.
+static void number_frame(const Source *source, Frame *frame, bool is_alone) {
     const FrameList *listed = source->options.frames;
+    if (source->is_file && is_alone && path_frame_number(source->name, &frame->number))
+        frame->numbered = true;
     if (!frame->numbered && listed) {
         frame->number =
             source->position < listed->count ? listed->numbers[source->position] : LIMIT_FRAME_NUMBER;
@@ -166,20 +134,39 @@ static bool next_of_stream(Source *source, Frame **next, Error *error) {
     } else if (!frame->numbered) {
         frame->number = source->position + 1;
     }
+}
+
+static bool next_of_stream(Source *source, Frame **next, Ticket *ticket, Error *error) {
+    if (source->position && !stream_goes_on(source, -1))
+        return end_stream(source, error);
+    if (!source->position && !source->is_file && !stream_has_more(&source->stream, -1))
+        return error_set(error, "%s: is empty; an earlier stage failed or sent nothing", source->name);
+    Frame *frame = *next = frame_read(&source->stream, source->name, ticket, error);
+    if (!frame)
+        return false;
+    source->promised = ticket->more_follow;
+    if (!ticket->piped)
+        ticket->more_follow = stream_goes_on(source, PATIENCE_MILLISECONDS);
+    number_frame(source, frame, !source->position && !ticket->more_follow);
+    if (!ticket->piped && frame->numbered)
+        APPEND(source->frames.numbers, source->frames.count, frame->number);
     source->position++;
     return true;
 }
 
 // With --frames, a stream's other frames are dropped, and each listed one must come, in order.
-static bool next_listed_of_stream(Source *source, Frame **next, Error *error) {
+static bool next_listed_of_stream(Source *source, Frame **next, Ticket *ticket, Error *error) {
     const FrameList *listed = source->options.frames;
-    do {
+    for (;; source->left_out = true) {
+        if (!next_of_stream(source, next, ticket, error))
+            return false;
+        if (!*next ||
+            place_in_chunk(&source->options, listed, (*next)->number, max_int(ticket->step, 1), ticket))
+            break;
         frame_free(*next);
         *next = NULL;
-        if (!next_of_stream(source, next, error))
-            return false;
-    } while (*next && !frame_list_has(&source->to_read, (*next)->number));
-    Frame *frame = *next;
+    }
+    const Frame *frame = *next;
     if (source->listed_found < listed->count) {
         int awaited = listed->numbers[source->listed_found];
         if (!frame || frame->number > awaited)
@@ -187,18 +174,28 @@ static bool next_listed_of_stream(Source *source, Frame **next, Error *error) {
                              awaited);
         source->listed_found += frame->number == awaited;
     }
-    if (frame) {
-        frame->preroll |= is_preroll(source, frame->number);
-        frame->frames_left = 0;
-        frame->more_follow = source->listed_found < listed->count;
-    }
+    ticket->frames_left = ticket->missing_before = 0;
+    if (source->left_out || ticket->preroll)
+        mark_as_chunk(source, ticket);
     return true;
+}
+
+// They are hashed before they are read, so that one that changes in between leaves the output stale.
+static void add_side_inputs(const SourceOptions *options, const Frame *frame, Ticket *ticket) {
+    for (const char *const *pattern = options->side_inputs; options->wants_contents && pattern && *pattern;
+         pattern++) {
+        char *path = pattern_find(*pattern, frame->number);
+        ticket->contents = digest_join(ticket->contents, path ? digest_of_path(path) : (Digest){0});
+        memory_free(path);
+    }
 }
 
 static bool load_companions(const RoleChoices *roles, Frame *frame, Error *error) {
     _Static_assert((int)ROLE_COUNT <= (int)FRAME_COMPANIONS, "a frame needs a companion for each role");
     for (int role = 0; roles && role < ROLE_COUNT; role++)
-        if (roles->files[role] && !(frame->companions[role] = load_beside(roles->files[role], frame, error)))
+        if (roles->files[role] &&
+            !(frame->companions[role] = frame_load_numbered(
+                  roles->files[role], frame->number, (Stream){.accept_png = true}, &(Ticket){0}, error)))
             return false;
     return true;
 }
@@ -206,47 +203,44 @@ static bool load_companions(const RoleChoices *roles, Frame *frame, Error *error
 // Errors wait for source_next, so that the frames before a bad one are still finished.
 static void fetch(void *argument) {
     Source *source = argument;
-    bool (*next)(Source *, Frame **, Error *) = source->is_sequence      ? next_of_sequence
-                                                : source->options.frames ? next_listed_of_stream
-                                                                         : next_of_stream;
+    bool (*next)(Source *, Frame **, Ticket *, Error *) = source->is_sequence      ? next_of_sequence
+                                                          : source->options.frames ? next_listed_of_stream
+                                                                                   : next_of_stream;
     source->next = NULL;
-    source->failed = !next(source, &source->next, &source->error);
+    source->failed = !next(source, &source->next, &source->ticket, &source->error);
     if (source->failed || !source->next)
         return;
-    source->next->dry |= source->options.dry_run;
-    if (!source->next->dry)
+    add_side_inputs(&source->options, source->next, &source->ticket);
+    source->ticket.dry |= source->options.dry_run;
+    if (!source->ticket.dry)
         source->failed = !load_companions(source->options.roles, source->next, &source->error);
 }
 
 // Preroll counts frames on disk, so that it also works for a shot rendered on twos.
-static FrameList choose_frames(const Source *source, const FrameList *on_disk) {
-    const FrameList *listed = source->options.frames ? source->options.frames : on_disk;
-    FrameList places = {0}, chosen = {0};
+static void place_listed_frames(Source *source) {
+    const FrameList *listed = source->options.frames ? source->options.frames : &source->frames;
     Error error;
     for (int index = 0; index < listed->count; index++) {
-        int place = frame_list_index(on_disk, listed->numbers[index]);
-        if (place < 0 && !report_missing(source->name, listed->numbers[index], &error))
+        int place = frame_list_index(&source->frames, listed->numbers[index]);
+        if (place < 0 && !report_missing_frame(source->name, listed->numbers[index], &error))
             fail("%s", error.message);
-        APPEND(places.numbers, places.count, place);
+        APPEND(source->listed_places.numbers, source->listed_places.count, place);
     }
-    FrameList wider = frame_list_widened(&places, source->options.preroll);
-    for (int index = 0; index < wider.count; index++)
-        if (wider.numbers[index] >= 0 && wider.numbers[index] < on_disk->count)
-            APPEND(chosen.numbers, chosen.count, on_disk->numbers[wider.numbers[index]]);
-    frame_list_free(&places);
-    frame_list_free(&wider);
-    return chosen;
+    source->left_out = listed->count < source->frames.count;
 }
 
 static void open_sequence(Source *source) {
-    FrameList on_disk;
     Error error;
-    if (!pattern_scan(source->name, &on_disk, &error))
+    if (!pattern_scan(source->name, &source->frames, &error))
         fail("%s: %s", source->name, error.message);
-    if (!on_disk.count && !source->options.frames)
+    if (!source->frames.count && !source->options.frames)
         fail("%s: no frame on disk matches this pattern", source->name);
-    source->to_read = choose_frames(source, &on_disk);
-    frame_list_free(&on_disk);
+    place_listed_frames(source);
+    source->step = frame_list_step(&source->frames);
+    if (!source->options.frames)
+        warn_of_holes(source->name, &source->frames);
+    source->stream.header_only = source->options.dry_run;
+    skip_unneeded(source);
 }
 
 static void open_stream(Source *source, bool standard) {
@@ -256,13 +250,8 @@ static void open_stream(Source *source, bool standard) {
     if (isatty(descriptor))
         fail_usage("no input; name a file or pipe frames in (see --help)");
     fcntl(descriptor, F_SETPIPE_SZ, PIPE_SIZE); // fewer switches between the stages; harmless if refused
-    FileIdentity file = descriptor_identity(descriptor);
-    protect_file(file);
-    source->is_file = file.inode;
-    source->stream =
-        (Stream){descriptor, source->options.accept_png, source->options.working_bytes_per_pixel};
-    if (source->options.frames)
-        source->to_read = frame_list_widened(source->options.frames, source->options.preroll);
+    source->is_file = descriptor_identity(descriptor).inode;
+    source->stream.descriptor = descriptor;
 }
 
 Source *source_open(const char *name, const SourceOptions *options) {
@@ -270,6 +259,9 @@ Source *source_open(const char *name, const SourceOptions *options) {
     bool standard = strcmp(name, "-") == 0;
     source->name = string_copy(standard ? "standard input" : name);
     source->options = *options;
+    source->stream = (Stream){.accept_png = options->accept_png,
+                              .working_bytes_per_pixel = options->working_bytes_per_pixel,
+                              .wants_digest = options->wants_contents};
     source->is_sequence = pattern_is_sequence(name);
     if (source->is_sequence)
         open_sequence(source);
@@ -278,7 +270,7 @@ Source *source_open(const char *name, const SourceOptions *options) {
     return source;
 }
 
-Frame *source_next(Source *source) {
+Frame *source_next(Source *source, Ticket *ticket) {
     if (source->reading_ahead)
         worker_wait(&source->worker);
     else
@@ -287,7 +279,12 @@ Frame *source_next(Source *source) {
         fail("%s", source->error.message);
     Frame *frame = source->next;
     source->next = NULL;
-    source->reading_ahead = frame && frame->more_follow && !frame->crowded;
+    if (ticket)
+        *ticket = source->ticket;
+    bool goes_on = source->is_sequence
+                       ? source->position < source->frames.count
+                       : source->ticket.more_follow || source->ticket.preroll < source->ticket.margin;
+    source->reading_ahead = frame && goes_on && !source->ticket.crowded;
     if (source->reading_ahead)
         worker_run(&source->worker, fetch, source);
     return frame;
@@ -301,7 +298,8 @@ void source_close(Source *source) {
     stream_close(&source->stream);
     if (source->stream.descriptor > STDIN_FILENO)
         close(source->stream.descriptor);
-    frame_list_free(&source->to_read);
+    frame_list_free(&source->frames);
+    frame_list_free(&source->listed_places);
     memory_free(source->name);
     memory_free(source);
 }

@@ -10,6 +10,7 @@
 
 #include "base/memory.h"
 #include "exr/exr.h"
+#include "job/marks.h"
 #include "png/png.h"
 
 #define PNG_MAGIC "\x89PNG"
@@ -107,7 +108,7 @@ static bool read_exr_header(Stream *stream, Frame *frame, ExrLayout *layout, Err
     return exr_parse_header(stream->bytes, size, frame, layout, error);
 }
 
-static bool admit(const Stream *stream, Frame *frame, const ExrLayout *layout, Error *error) {
+static bool admit(Stream *stream, const Frame *frame, const ExrLayout *layout, Error *error) {
     Box largest = {0};
     for (int number = 0; number < frame->part_count; number++) {
         Box window = frame->parts[number]->data_window;
@@ -121,7 +122,7 @@ static bool admit(const Stream *stream, Frame *frame, const ExrLayout *layout, E
     double needed =
         (double)layout->tables_end + frame_size(frame) +
         fmax(frame_size(frame) + SPARE_BYTES_PER_PIXEL * pixels, stream->working_bytes_per_pixel * pixels);
-    frame->crowded = FRAMES_IN_FLIGHT * needed > (double)memory_limit();
+    stream->crowded = FRAMES_IN_FLIGHT * needed > (double)memory_limit();
     return memory_admits(needed, what, error);
 }
 
@@ -163,11 +164,24 @@ static bool read_exr_chunks(Stream *stream, const Frame *frame, const ExrLayout 
     return need(stream, *end, 0) || cut_short(stream, error);
 }
 
+// Call once the frame's `size` bytes are in.
+static Digest digest_frame(const Stream *stream, const Frame *frame, size_t size) {
+    off_t position, remainder = file_remainder(stream, &position);
+    if (remainder < 0 && marks_are_piped(frame))
+        return (Digest){0};
+    if (stream->header_only || (stream->is_whole_file && (remainder > 0 || stream->size > size)))
+        return digest_of_file(stream->descriptor, 0);
+    return digest_of_bytes(stream->bytes, size);
+}
+
 static bool read_exr(Stream *stream, Frame *frame, Error *error) {
     ExrLayout layout = {0};
     size_t size = 0;
     bool good = read_exr_header(stream, frame, &layout, error) && admit(stream, frame, &layout, error) &&
                 (stream->header_only || read_exr_chunks(stream, frame, &layout, &size, error));
+    stream->header_size = layout.header_size;
+    if (good && stream->wants_digest)
+        stream->digest = digest_frame(stream, frame, size);
     if (good && !stream->header_only) {
         char *bytes = take(stream, size);
         good = exr_decode(bytes, size, &layout, frame, error);

@@ -4,12 +4,19 @@
 
 #include "base/error.h"
 #include "image/frame.h"
+#include "kernels/digest.h"
 
 typedef struct {
     int descriptor;
     bool accept_png;
     double working_bytes_per_pixel;
-    bool header_only; // leaves an EXR's channels without storage, and the stream of no further use
+    bool header_only;   // leaves an EXR's channels without storage, and the stream of no further use
+    bool wants_digest;  // of each frame that does not bring its record down a pipe
+    bool is_whole_file; // that digest covers any bytes after the frame too
+    // Of the last frame read.
+    Digest digest;
+    size_t header_size;
+    bool crowded; // memory is too short to read or write another frame meanwhile
     // Private; zeroed to begin with.
     char *bytes; // read, and not yet part of a frame
     size_t size;

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "job/history.h"
 
 // Deflate's best ratio. A header that promises more than this belongs to a damaged file.
 enum { MOST_EXPANSION = 1032 };

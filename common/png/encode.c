@@ -9,7 +9,6 @@
 #include <zlib.h>
 
 #include "base/memory.h"
-#include "job/history.h"
 #include "png/rows.h"
 
 enum {

@@ -218,11 +218,10 @@ static bool some_view_filters(const Frame *frame, const RoleChoices *roles, cons
     int view_count = frame_views(frame, views);
     bool filtered = false;
     for (int index = 0; index < view_count; index++) {
-        Frame viewed = *frame;
-        viewed.view = views[index];
+        RoleChoices viewed = roles_in_view(roles, views[index]);
         Layer color;
         filtered |=
-            role_find(&viewed, roles, ROLE_COLOR, &color, &(Error){0}) && layer_holds(&color, channel);
+            role_find(frame, &viewed, ROLE_COLOR, &color, &(Error){0}) && layer_holds(&color, channel);
         memory_free(views[index]);
     }
     for (int index = 0; view_count > 1 && name && chosen && index < chosen->count; index++)

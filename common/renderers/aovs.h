@@ -28,10 +28,10 @@ typedef struct {
     int count;
 } AovList;
 
-// Each request is layers joined by commas, looked up in frame->view and the colour's view layer. "all" stands
-// for every Cryptomatte, every layer whose name marks it as light, and layers of any name that sum to the
-// colour. One of Cycles' passes brings the rest of its lobe. No layer is listed twice, and the colour never.
-// Fails with a line that names the frame when a layer is missing or holds whole numbers.
+// Each request is layers joined by commas, looked up in the chosen view and the colour's view layer. "all"
+// stands for every Cryptomatte, every layer whose name marks it as light, and layers of any name that sum to
+// the colour. One of Cycles' passes brings the rest of its lobe. No layer is listed twice, and the colour
+// never. Fails with a line that names the frame when a layer is missing or holds whole numbers.
 AovList aovs_choose(const Frame *frame, const RoleChoices *roles, const char *const *requests, int count);
 void aovs_free(AovList *aovs);
 

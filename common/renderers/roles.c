@@ -151,8 +151,8 @@ static bool lookup_open(Lookup *lookup, const Frame *frame, const RoleChoices *c
     static const RoleChoices none;
     choices = choices ? choices : &none;
     const char *wanted = choices->layer ? choices->layer : "";
-    *lookup =
-        (Lookup){frame, choices, frame->view ? frame->view : choices->view, .scope = string_copy(wanted)};
+    *lookup = (Lookup){frame, choices, choices->current_view ? choices->current_view : choices->view,
+                       .scope = string_copy(wanted)};
     lookup->index = group_index_new(frame, lookup->view);
     Query query = {&lookup->index, ROLE_COLOR, choices->channels[ROLE_COLOR], wanted, !*wanted};
     const Group *group;

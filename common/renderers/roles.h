@@ -34,7 +34,17 @@ typedef struct {
     const char *files[ROLE_COUNT];    // --depth-file PATTERN; the source loads these as frame->companions
     const char *layer;                // --layer
     const char *view;                 // --view
+    // Not from the command line: the one of a frame's views that the tool is working on. NULL leaves it to
+    // --view.
+    const char *current_view;
 } RoleChoices;
+
+// The same choices, for one of a frame's views. `choices` may be NULL.
+static inline RoleChoices roles_in_view(const RoleChoices *choices, const char *view) {
+    RoleChoices viewed = choices ? *choices : (RoleChoices){0};
+    viewed.current_view = view;
+    return viewed;
+}
 
 typedef struct {
     Part *part; // NULL when the frame has no such role. May belong to a companion
@@ -48,9 +58,9 @@ typedef struct {
     bool unsure;       // the depth type, or the motion's sign and scale, is only the likeliest
 } Layer;
 
-// Looks in frame->view, or in the role's companion. Absence is no error (layer->part is NULL). Two equally
-// good candidates are, and so are a named channel that is missing and a companion that does not cover the
-// colour.
+// Looks in the chosen view, or in the role's companion. Absence is no error (layer->part is NULL). Two
+// equally good candidates are, and so are a named channel that is missing and a companion that does not cover
+// the colour.
 bool role_find(const Frame *frame, const RoleChoices *choices, Role role, Layer *layer, Error *error);
 
 // For tools: these fail with a line that names the frame, and print the choice under --verbose.

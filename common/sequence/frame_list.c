@@ -73,11 +73,21 @@ void frame_list_normalize(FrameList *list) {
     list->count = kept;
 }
 
+int frame_list_count_below(const FrameList *list, int number) {
+    int below = 0;
+    for (int end = list->count; below < end;) {
+        int middle = (below + end) / 2;
+        if (list->numbers[middle] < number)
+            below = middle + 1;
+        else
+            end = middle;
+    }
+    return below;
+}
+
 int frame_list_index(const FrameList *list, int number) {
-    const int *found =
-        list->count ? bsearch(&number, list->numbers, (size_t)list->count, sizeof(int), compare_numbers)
-                    : NULL;
-    return found ? (int)(found - list->numbers) : -1;
+    int place = frame_list_count_below(list, number);
+    return place < list->count && list->numbers[place] == number ? place : -1;
 }
 
 bool frame_list_has(const FrameList *list, int number) {

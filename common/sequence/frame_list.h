@@ -13,6 +13,7 @@ bool frame_list_parse(const char *text, FrameList *list, Error *error);
 void frame_list_normalize(FrameList *list);
 // Its place in the list, or -1.
 int frame_list_index(const FrameList *list, int number);
+int frame_list_count_below(const FrameList *list, int number);
 bool frame_list_has(const FrameList *list, int number);
 // The list, with `margin` more frames on both sides of every frame in it.
 FrameList frame_list_widened(const FrameList *list, int margin);

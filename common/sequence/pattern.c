@@ -100,6 +100,18 @@ static unsigned paddings_of(const char *text, size_t length, int *number) {
     return *digits == '0' && count > 1 ? 1U << count | 1U << length : (2U << length) - 2;
 }
 
+bool pattern_writes(const char *pattern, const char *path) {
+    Slot slot = last_slot(pattern);
+    size_t length = strlen(path), before = slot.start ? (size_t)(slot.start - pattern) : length;
+    int number = 0;
+    if (slot.start && length > before + strlen(slot.end))
+        paddings_of(path + before, length - before - strlen(slot.end), &number);
+    char *written = pattern_path(pattern, number);
+    bool same = strcmp(written, path) == 0;
+    memory_free(written);
+    return same;
+}
+
 bool pattern_scan(const char *pattern, FrameList *found, Error *error) {
     *found = (FrameList){0};
     Slot slot = last_slot(pattern);

@@ -18,15 +18,16 @@ changing_shot() {
 }
 
 @test "chunks equal a single run, with the preroll that the stages need" {
-    changing_shot {-2..5} 8 9
+    changing_shot {-2..7}
     stages='coc in.#.exr --focal 200 --fstop 1 --focus-at 20,9 --smooth 2 | dofgather |
         tonemap --auto-exposure --adaptation 2'
     bash -c "$stages -o whole/#.exr"
     farm --chunk 3 --logs 'logs {} of $(it)' "$stages -o 'farm $/#.exr'" 2>said
     grep -q '10 of 10 frames to do, in 4 chunks with a preroll of 4' said
     diff -r whole 'farm $'
-    farm --chunk 5 --preroll 0 "$stages -o seams/#.exr"
-    fails cmp -s whole/3.exr seams/3.exr
+    farm --frames 3-4 --chunk 1 --preroll 0 "$stages -o some/#.exr"
+    cmp whole/3.exr some/3.exr
+    [[ $(farm --frames 3-4 "$stages -o some/#.exr" 2>&1) == "postlens-farm: all 2 frames are done" ]]
 }
 
 @test "denoised chunks show no seam" {

@@ -57,7 +57,7 @@ spoiled_shot() {
     rm "out/5.$1"
 }
 
-@test "--skip-existing leaves only whole frames with the same history alone" {
+@test "--skip-existing leaves only whole frames of the same making alone" {
     for format in exr png; do
         spoiled_shot "$format"
         ln "out/1.$format" "kept.$format"
@@ -83,8 +83,8 @@ spoiled_shot() {
     shot in.%d.exr 6
     dofgather in.6.exr | tonemap -o before/6.png
     cp before/6.png out
-    sleep 0.02
-    touch in.6.exr in.7.exr
+    frame 60 >in.6.exr
+    touch in.1.exr in.7.exr
     dofgather --dry-run 'in.#.exr' 2>warning | tonemap -o 'out/#.png' >states
     [ "$(tail -n +3 states | xargs)" = "1 done 2 damaged 3 damaged 4 different 5 missing 6 stale 7 bad-input" ]
     grep -q 'in.7.exr: is empty' warning

@@ -10,8 +10,10 @@
 
 // Whatever is read must also be fit to write.
 static void check_header(Frame *frame) {
-    marks_take(frame);
-    marks_put(frame, true);
+    Buffer files;
+    Ticket ticket = marks_take(frame, &files);
+    marks_put(frame, &ticket, &files);
+    memory_free(files.bytes);
     size_t size;
     char *header = exr_format_header(frame, COMPRESSION_NONE, &size);
     require(exr_header_size(header, size) == size);

@@ -39,7 +39,7 @@ int main(int argc, char **argv) {
         fail_usage("give a channel, and perhaps X,Y,W,H");
     simd_start();
     Source *source = source_open("-", &(SourceOptions){.accept_png = true});
-    for (Frame *frame; (frame = source_next(source)); frame_free(frame)) {
+    for (Frame *frame; (frame = source_next(source, NULL)); frame_free(frame)) {
         const Channel *channel = part_find_channel(frame->parts[0], argv[1]);
         if (!channel)
             fail("no channel %s", argv[1]);

@@ -67,7 +67,7 @@ int main(int argc, char **argv) {
     Source *source = source_open(argv[1], &(SourceOptions){.accept_png = true});
     bool counting = strcmp(argv[2], "frames") == 0;
     int count = 0;
-    for (Frame *frame; (frame = source_next(source)); count++) {
+    for (Frame *frame; (frame = source_next(source, NULL)); count++) {
         if (argc > 3)
             printf("%.9g\n", statistic(find_channel(frame, argv[2]), argv[3]));
         else if (!counting)

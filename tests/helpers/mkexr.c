@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "exr/exr.h"
-#include "job/output_file.h"
 #include "kernels/convert.h"
+#include "output/output_file.h"
 
 static Box parse_box(const char *text) {
     Box box;
@@ -74,7 +74,7 @@ int main(int argc, char **argv) {
     for (; index < argc; index++)
         add_channel(part, argv[index]);
 
-    ExrEncoding encoding = exr_encode(frame, COMPRESSION_NONE);
+    ExrEncoding encoding = exr_encode(frame, COMPRESSION_NONE, NULL);
     OutputFile *file = output_file_open("-");
     output_file_write(file, encoding.pieces, encoding.piece_count);
     output_file_commit(file);

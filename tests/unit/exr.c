@@ -11,6 +11,7 @@
 #include "exr/exr.h"
 #include "job/stream.h"
 #include "kernels/convert.h"
+#include "renderers/roles.h"
 
 typedef struct {
     char *bytes;
@@ -50,7 +51,7 @@ static Frame *new_frame(Box window) {
 }
 
 static File encode(Frame *frame, Compression compression) {
-    ExrEncoding encoding = exr_encode(frame, compression);
+    ExrEncoding encoding = exr_encode(frame, compression, channel_is_color);
     File file = {memory_allocate(0)};
     for (const struct iovec *piece = encoding.pieces; piece < encoding.pieces + encoding.piece_count;
          piece++) {

@@ -73,8 +73,8 @@ static void a_name_cannot_forge_a_line_of_history(void **state) {
     history_append(frame, line);
     history_append(frame, "svgf");
     assert_string_equal(history_of(frame), "coc --keys 'it'\\''s'$'\\x0a''tonemap'\nsvgf");
-    assert_true(history_has_tool(frame, "coc") && history_has_tool(frame, "svgf"));
-    assert_false(history_has_tool(frame, "tonemap") || history_has_tool(frame, "co"));
+    assert_true(frame_has_had(frame, STEP_DENOISE));
+    assert_false(frame_has_had(frame, STEP_TONE_MAP));
     memory_free(line);
     frame_free(frame);
 }

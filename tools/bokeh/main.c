@@ -57,15 +57,18 @@ static void make_hexagon(Aperture *aperture) {
     *aperture = (Aperture){6, aperture->rotation, .squeeze = aperture->squeeze, .fringe = aperture->fringe};
 }
 
-static void store_kernel(const Job *job, Frame *frame, const Plane planes[4]) {
+static void store_kernel(Job *job, Frame *frame, const Plane planes[4]) {
     static const char *const names[] = {"R", "G", "B", "A"};
     Part *part = frame->parts[0];
     for (int index = 0; index < 4; index++)
         channel_from_plane(part_add_channel(part, names[index], PIXEL_FLOAT), &planes[index],
                            part->data_window);
     PngFormat format = {given.kernel, given.kernel, 3, 16, .is_data = true, .history = history_of(frame)};
-    if (job->format == FORMAT_PNG)
-        frame->encoded = png_encode(&format, planes, &frame->encoded_size);
+    if (job->format != FORMAT_PNG)
+        return;
+    size_t size;
+    void *bytes = png_encode(&format, planes, &size);
+    job_set_png(job, frame, bytes, size);
 }
 
 static int write_kernel(Job *job, const Aperture *aperture) {

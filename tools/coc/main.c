@@ -38,7 +38,7 @@ static const Option options[] = {
      .number = &settings.metered_grey, .minimum = 1e-6, .maximum = 1e9},
     {"fstop-range", "WIDE,NARROW", "how far --auto-aperture may go", "1,22",
      .numbers = &settings.fstop_range, .count = 2, .minimum = 0.001, .maximum = 1e6},
-    {"smooth", "FRAMES", "ease --focus-at and --auto-aperture over this many frames; chunks need as much --preroll", "0",
+    {"smooth", "FRAMES", "ease --focus-at and --auto-aperture over this many frames", "0",
      .integer = &settings.smooth, .maximum = MOST_SMOOTHING},
     {"ranges", "A,B,C,D", "in place of a lens: full near blur up to A, sharp from B to C, full far blur from D",
      .numbers = &settings.ranges, .count = 4, .maximum = 1e12},
@@ -130,10 +130,10 @@ static void process(Job *job, Shot *shot, Frame *frame) {
     char *views[MOST_VIEWS];
     int count = frame_views(frame, views);
     for (int view = 0; view < (job->roles.view ? 1 : count) && (wanted || settings.smooth); view++) {
-        frame->view = job->roles.view ? job->roles.view : views[view];
+        job->roles.current_view = job->roles.view ? job->roles.view : views[view];
         add_radius(shot, frame, view, wanted);
     }
-    frame->view = NULL;
+    job->roles.current_view = NULL;
     for (int view = 0; view < count; view++)
         memory_free(views[view]);
 }
@@ -149,10 +149,6 @@ static void prepare(const Job *job, Shot *shot) {
         fail("%s", error.message);
     if (settings.focus_at.count && shot->keys.counts[KEY_FOCUS])
         fail_usage("--focus-at contradicts the focus that %s keys; put - in that column", settings.keys);
-    if (job->source_options.frames && job->source_options.preroll < settings.smooth &&
-        !job->source_options.dry_run)
-        warning("--smooth %d starts afresh at each chunk of --frames; give --preroll %d", settings.smooth,
-                settings.smooth);
 }
 
 int main(int argc, char **argv) {
@@ -161,7 +157,7 @@ int main(int argc, char **argv) {
     shot.settings = &settings;
     shot.roles = &job->roles;
     prepare(job, &shot);
-    job->reach = settings.smooth;
+    job->reach.past = settings.smooth;
     for (Frame *frame; (frame = job_read(job));) {
         process(job, &shot, frame);
         job_write(job, frame);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "job/output_file.h"
+#include "output/output_file.h"
 #include "png/png.h"
 
 // The scale is fixed, so that frames and methods can be compared.

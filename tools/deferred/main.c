@@ -42,7 +42,7 @@ static const Option options[] = {
      .maximum = 1},
     {"add", NULL, "add the light to the frame's colour instead of replacing it", .flag = &given.add},
     {"heatmap", "FILE.png", "also draw how many lights each tile or cluster holds", .text = &given.heat_map,
-     .no_history = true},
+     .is_output = true, .no_history = true},
     {"eye", "X,Y,Z", "where the camera is, in place of the header's", .numbers = &given.passes.view.eye,
      .count = 3, .minimum = -1e9, .maximum = 1e9},
     {"look-at", "X,Y,Z", "the point in the middle of its view", .numbers = &given.passes.view.look_at,
@@ -82,6 +82,7 @@ static const Tool tool = {
     .tables = {options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_DEPTH) | ROLE_BIT(ROLE_NORMAL) | ROLE_BIT(ROLE_ALBEDO) |
              ROLE_BIT(ROLE_POSITION) | ROLE_BIT(ROLE_ROUGHNESS) | ROLE_BIT(ROLE_METALNESS),
+    .step = STEP_RELIGHT,
     .working_bytes_per_pixel = 10, // a new colour, and the heat map
 };
 
@@ -126,8 +127,8 @@ static ImageLight *read_environment(void) {
     return image_light_new(map, (Brdf)given.brdf, (float)given.environment_intensity);
 }
 
-static void save_heat_map(Scene *scene, const Frame *frame, const Plane *light_counts) {
-    if (!pattern_is_sequence(given.heat_map) && (scene->heat_maps++ || frame->more_follow))
+static void save_heat_map(const Job *job, Scene *scene, const Frame *frame, const Plane *light_counts) {
+    if (!pattern_is_sequence(given.heat_map) && (scene->heat_maps++ || job_ticket(job, frame)->more_follow))
         fail("%s: one name for several heat maps; put #### in it, or pick one with --frames and --view",
              given.heat_map);
     char *path = pattern_path(given.heat_map, frame->number);
@@ -147,7 +148,7 @@ static void light_frame(Job *job, Frame *frame, void *state) {
     step_done("prepare lights", &start);
 
     Plane light_counts = {0};
-    if (given.heat_map && !frame->preroll)
+    if (given.heat_map && !job_ticket(job, frame)->preroll)
         light_counts = plane_new(gbuffer.window.width, gbuffer.window.height, 0);
     Lighting lighting = {(Method)given.method, (Brdf)given.brdf, &scene->lights, scene->image_light,
                          given.add};
@@ -155,7 +156,7 @@ static void light_frame(Job *job, Frame *frame, void *state) {
     step_done("light", &start);
 
     if (light_counts.pixels)
-        save_heat_map(scene, frame, &light_counts);
+        save_heat_map(job, scene, frame, &light_counts);
     plane_free(&light_counts);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     DefocusInput layers[MOST_SCENES];
     Frame *loaded[MOST_SCENES]; // NULL for those that belong to the job
     Canvas canvas;              // that holds the blur of them all
+    RoleChoices roles_behind;
 } Inputs;
 
 void inputs_open(Inputs *inputs, Job *job, Frame *frame, const TextList *behind, const Aperture *aperture);

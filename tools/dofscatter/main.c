@@ -19,7 +19,7 @@ static const Option options[] = {
      "a frame or sequence with its own coc that lies behind the input: a layer to composite it over or, if "
      "the "
      "input is opaque, a clean plate of what its foreground hides; may be repeated",
-     .texts = &settings.behind},
+     .texts = &settings.behind, .is_file = true},
     {"aov", "LAYERS", "more layers to blur, joined by commas, or all for every light pass and Cryptomatte",
      .texts = &settings.passes},
     {0},

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "cli/job.h"
-#include "job/output_file.h"
+#include "output/output_file.h"
 #include "remap.h"
 #include "sequence/pattern.h"
 #include "shading/harmonics.h"
@@ -127,7 +127,7 @@ int main(int argc, char **argv) {
     check_options(job);
     char *json = NULL;
     for (Frame *frame; (frame = job_read(job));) {
-        if (given.harmonics && !frame->preroll)
+        if (given.harmonics && !job_ticket(job, frame)->preroll)
             append_harmonics(job, frame, &json);
         else if (!given.harmonics && job_wants(job, frame))
             convert_frame(job, frame);

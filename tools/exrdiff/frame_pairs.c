@@ -11,9 +11,9 @@ FramePairs frame_pairs_open(const char *test, const char *reference, const Sourc
 // Preroll never reaches a file, so a reference cannot be expected to have it.
 static void read_ahead(FramePairs *pairs, int side) {
     while (!pairs->waiting[side] && !pairs->ended[side]) {
-        Frame *frame = source_next(pairs->sources[side]);
+        Frame *frame = source_next(pairs->sources[side], &pairs->tickets[side]);
         pairs->ended[side] = !frame;
-        if (frame && frame->preroll)
+        if (frame && pairs->tickets[side].preroll)
             frame_free(frame);
         else
             pairs->waiting[side] = frame;
@@ -51,7 +51,7 @@ bool frame_pairs_next(FramePairs *pairs, Frame *frames[2]) {
         return false;
     }
     for (int side = 0; side < 2; side++)
-        pairs->several |= pairs->delivered || (pairs->waiting[side] && pairs->waiting[side]->more_follow);
+        pairs->several |= pairs->delivered || (pairs->waiting[side] && pairs->tickets[side].more_follow);
     bool by_number = pairs->waiting[0] && pairs->waiting[1] && pair_by_number(pairs);
     for (int side = 0; side < 2; side++)
         frames[side] = by_number && pairs->waiting[side]->number > pairs->waiting[!side]->number

@@ -6,6 +6,7 @@
 typedef struct {
     Source *sources[2]; // the test's, then the reference's
     Frame *waiting[2];
+    Ticket tickets[2]; // of the frames last read
     bool ended[2];
     bool both_sequences;
     bool several; // there is more than one frame to deliver

@@ -73,11 +73,10 @@ static void find_view(Entry *entry, char *const views[], int view_count) {
 
 // Where several layers could play a role, none does: their names still match them.
 static Layer find_role(const Frame *frame, const char *view, Role role) {
-    Frame viewed = *frame;
-    viewed.view = view;
+    RoleChoices viewed = roles_in_view(NULL, view);
     Layer layer;
     Error ignored;
-    return role_find(&viewed, &(RoleChoices){0}, role, &layer, &ignored) && layer.part ? layer : (Layer){0};
+    return role_find(frame, &viewed, role, &layer, &ignored) && layer.part ? layer : (Layer){0};
 }
 
 static void mark_roles(Inventory *inventory, const Frame *frame, const char *view) {

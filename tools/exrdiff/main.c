@@ -5,6 +5,7 @@
 #include "exrdiff/report/outputs.h"
 #include "frame_pairs.h"
 #include "measure.h"
+#include "sequence/spacing.h"
 
 enum { STATUS_DIFFERENT = 1, STATUS_TROUBLE = 2 };
 
@@ -54,11 +55,12 @@ static const Option options[] = {
      "with --json, --csv or --report",
      .choice = &typed.metrics, .choices = metric_set_names},
     {"json", NULL, "print one JSON object a line for each frame", .flag = &outputs.json},
-    {"csv", "FILE", "write a row for each frame; - is standard output", .text = &outputs.csv},
+    {"csv", "FILE", "write a row for each frame; - is standard output", .text = &outputs.csv,
+     .is_output = true},
     {"junit", "FILE", "write JUnit XML, with a test case for each frame; - is standard output",
-     .text = &outputs.junit},
+     .text = &outputs.junit, .is_output = true},
     {"heatmap", "FILE.png", "draw each pixel's worst FLIP in any layer; a sequence needs #### in the name",
-     .text = &outputs.heatmap},
+     .text = &outputs.heatmap, .is_output = true},
     {"report", "DIR", "write DIR/index.html, with the frames sorted by error, a plot and a wipe",
      .text = &outputs.report_folder},
     {"report-frames", "N", "how many of the worst frames have their pictures in the report", "8",
@@ -123,17 +125,16 @@ static void read_options(const Arguments *arguments) {
         outputs.measured |= METRIC_BIT(METRIC_FLIP);
 }
 
-// The job has no output, so it only counts the test's frame for progress and frees it.
-static void release(Job *job, Pairing *pairing) {
+static void release(Pairing *pairing) {
     if (!pairing->test)
         return;
-    job_write(job, pairing->test);
+    frame_free(pairing->test);
     frame_free(pairing->reference);
     pairing_free(pairing);
 }
 
 // Takes the frames, and leaves them in `previous` if flicker will need them.
-static void compare_frames(Job *job, Frame *test, Frame *reference, Pairing *previous) {
+static void compare_frames(Frame *test, Frame *reference, Pairing *previous) {
     FrameResult result = {(reference->numbered || !test->numbered ? reference : test)->number,
                           string_copy(test->origin), string_copy(reference->origin)};
     Pairing pairing = pairing_make(test, reference, &rules, &result);
@@ -142,10 +143,10 @@ static void compare_frames(Job *job, Frame *test, Frame *reference, Pairing *pre
                   outputs.heatmap || outputs.report_folder ? &heat : NULL, &result);
     outputs_add(&outputs, result, reference, &pairing, &heat);
     heat_free(&heat);
-    release(job, previous);
+    release(previous);
     *previous = pairing;
     if (!(outputs.measured & METRIC_BIT(METRIC_FLICKER)))
-        release(job, previous);
+        release(previous);
 }
 
 static void fail_lone_frame(Frame *frame, bool is_test) {
@@ -157,6 +158,22 @@ static void fail_lone_frame(Frame *frame, bool is_test) {
     frame_free(frame);
 }
 
+// A frame that both sides lack leaves the shot just as incomplete.
+static void fail_holes(const FrameList *compared) {
+    int step = frame_list_step(compared);
+    for (int index = 1; index < compared->count; index++) {
+        int missing = frames_missing_before(compared, step, index), end = compared->numbers[index];
+        if (!missing)
+            continue;
+        FrameResult result = {end - missing * step, .worst = scores_worst(outputs.measured),
+                              .color = scores_none()};
+        result_add_failure(
+            &result, missing == 1 ? string_format("both lack frame %d", result.number)
+                                  : string_format("both lack frames %d to %d", result.number, end - step));
+        outputs_add(&outputs, result, NULL, &(Pairing){0}, &(Heat){0});
+    }
+}
+
 int main(int argc, char **argv) {
     Job *job = job_start(&tool, argc, argv);
     read_options(&job->arguments);
@@ -164,14 +181,24 @@ int main(int argc, char **argv) {
 
     FramePairs inputs = frame_pairs_open(outputs.test, outputs.reference, &job->source_options);
     Pairing previous = {0};
+    FrameList compared = {0};
     for (Frame *frames[2]; frame_pairs_next(&inputs, frames);) {
         outputs.is_sequence = inputs.several;
+        // Frames that an earlier stage picked with --frames are not a whole shot either.
+        const Frame *either = frames[1] ? frames[1] : frames[0];
+        if (either->numbered && !job->source_options.frames && !inputs.tickets[frames[1] != NULL].is_chunk)
+            APPEND(compared.numbers, compared.count, either->number);
         if (frames[0] && frames[1])
-            compare_frames(job, frames[0], frames[1], &previous);
+            compare_frames(frames[0], frames[1], &previous);
         else
             fail_lone_frame(frames[0] ? frames[0] : frames[1], frames[0] != NULL);
+        if (frames[0])
+            job_count_frame(job, &inputs.tickets[0]);
     }
-    release(job, &previous);
+    release(&previous);
+    frame_list_normalize(&compared);
+    fail_holes(&compared);
+    frame_list_free(&compared);
     frame_pairs_close(&inputs);
     thresholds_free(&thresholds);
 

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "inventory.h"
-#include "job/history.h"
+#include "job/steps.h"
 #include "layout.h"
 #include "selection.h"
 
@@ -98,7 +98,7 @@ static void report_absent(const Match *matches, int count, int side, FrameResult
 }
 
 static bool is_display_referred(const Frame *frame) {
-    return frame->format == FORMAT_PNG || history_has_tool(frame, "tonemap") ||
+    return frame->format == FORMAT_PNG || frame_has_had(frame, STEP_TONE_MAP) ||
            part_color_space(frame->parts[0]).display_encoded;
 }
 

@@ -62,7 +62,7 @@ int main(int argc, char **argv) {
         if (at.count)
             check_pixel(frame, pixel);
         fputs(count++ && !json ? "\n" : "", outline.out);
-        report_frame(&outline, frame, &settings);
+        report_frame(&outline, frame, job_ticket(job, frame), &settings);
         fflush(outline.out);
     }
     return job_finish(job);

@@ -175,7 +175,7 @@ static void report_roles(Outline *outline, const Frame *frame, const RoleChoices
 }
 
 // The main view's roles are at the top level, where a frame without views has them too.
-static void report_views(Outline *outline, Frame *frame, const RoleChoices *choices) {
+static void report_views(Outline *outline, const Frame *frame, const RoleChoices *choices) {
     char *views[MOST_VIEWS];
     int count = frame_views(frame, views);
     outline_text(outline, "view", choices->view ? choices->view : views[0]);
@@ -183,13 +183,12 @@ static void report_views(Outline *outline, Frame *frame, const RoleChoices *choi
     if (count > 1 && !choices->view) {
         outline_open(outline, "other_views", NODE_LIST);
         for (int index = 1; index < count; index++) {
-            frame->view = views[index];
+            RoleChoices viewed = roles_in_view(choices, views[index]);
             outline_open(outline, NULL, NODE_SECTION);
-            outline_text(outline, "view", frame->view);
-            report_roles(outline, frame, choices);
+            outline_text(outline, "view", views[index]);
+            report_roles(outline, frame, &viewed);
             outline_close(outline);
         }
-        frame->view = NULL;
         outline_close(outline);
     }
     for (int index = 0; index < count; index++)
@@ -220,13 +219,14 @@ static void report_history(Outline *outline, const Frame *frame) {
     memory_free(history);
 }
 
-void report_frame(Outline *outline, Frame *frame, const ReportSettings *settings) {
+void report_frame(Outline *outline, const Frame *frame, const Ticket *ticket,
+                  const ReportSettings *settings) {
     const Renderer *renderer = renderer_of(frame);
     long bad_count = 0;
     outline_open(outline, NULL, NODE_SECTION);
     outline_text(outline, "file", frame->origin);
     outline_known(outline, "frame", frame->numbered ? (double)frame->number : NAN);
-    outline_flag(outline, "preroll", frame->preroll);
+    outline_flag(outline, "preroll", ticket->preroll);
     outline_text(outline, "renderer", renderer ? renderer->name : NULL);
     if (settings->at)
         report_pair(outline, "at", settings->at[0], settings->at[1]);
@@ -238,5 +238,8 @@ void report_frame(Outline *outline, Frame *frame, const ReportSettings *settings
     report_views(outline, frame, settings->roles);
     report_lens(outline, frame);
     report_history(outline, frame);
+    char record[RECORD_TEXT_SIZE];
+    record_format(&ticket->record, record);
+    outline_text(outline, "made_from", digest_is_known(ticket->record.everything) ? record : NULL);
     outline_close(outline);
 }

@@ -1,6 +1,7 @@
 // What the tools see in one frame.
 #pragma once
 
+#include "job/ticket.h"
 #include "outline.h"
 #include "renderers/roles.h"
 
@@ -11,4 +12,4 @@ typedef struct {
 } ReportSettings;
 
 // A role that is ambiguous or misnamed is a finding here, and no failure.
-void report_frame(Outline *outline, Frame *frame, const ReportSettings *settings);
+void report_frame(Outline *outline, const Frame *frame, const Ticket *ticket, const ReportSettings *settings);

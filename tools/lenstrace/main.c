@@ -6,7 +6,6 @@
 #include "base/threads.h"
 #include "cli/aperture_options.h"
 #include "cli/job.h"
-#include "job/history.h"
 #include "lenstrace/trace/sampler.h"
 #include "passes.h"
 #include "renderers/camera.h"
@@ -190,7 +189,7 @@ int main(int argc, char **argv) {
     for (int index = 0;
          (frame = job_new_frame(job, index, scene.frames.count ? &scene.frames : NULL, window)); index++) {
         if (is_defocused(&scene, frame->number))
-            history_append(frame, HISTORY_LENS_TRACED);
+            frame_add_step(frame, STEP_DEFOCUS, "lenstrace without --pinhole");
         if (job_wants(job, frame))
             render_frame(job, frame, &scene, world, &aperture, roles);
         job_write(job, frame);

@@ -1,6 +1,6 @@
 #include "inputs.h"
 
-#include "job/history.h"
+#include "job/steps.h"
 #include "kernels/convert.h"
 #include "renderers/normals.h"
 
@@ -11,7 +11,7 @@ float inputs_value(const Inputs *inputs, const Channel *channel, int x, int y) {
 }
 
 static void find_split(Inputs *inputs, const Frame *frame, const RoleChoices *roles) {
-    if (history_has_tool(frame, "deferred")) // the renderer's passes hold the light that it replaced
+    if (frame_has_had(frame, STEP_RELIGHT)) // the renderer's passes hold the light that it replaced
         return;
     inputs->direct = role_optional(frame, roles, ROLE_DIRECT);
     if (inputs->direct.part) {

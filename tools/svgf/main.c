@@ -72,9 +72,9 @@ static const Tool tool = {
         "in the header, or from matching the frames. Cuts, changing light, repeated noise and the number of "
         "samples are detected."
         "\n\n"
-        "With --preroll 8, farm chunks of best and fast equal the whole shot exactly.",
+        "With --frames, the neighbours on disk are read too, so chunks of best and fast equal the whole shot.",
     .examples = "svgf noisy.####.exr -o clean.####.exr\n"
-                "svgf noisy.####.exr --frames 1011-1020 --preroll 8 -o clean.####.exr\n"
+                "svgf noisy.####.exr --frames 1011-1020 -o clean.####.exr\n"
                 "svgf --preset fast noisy.####.exr | tonemap -o preview.####.png",
     .tables = {options, motion_options, paper_options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_DEPTH) | ROLE_BIT(ROLE_NORMAL) | ROLE_BIT(ROLE_ALBEDO) |
@@ -139,7 +139,7 @@ int main(int argc, char **argv) {
     Settings settings = settings_from_options();
     // The paper's history never ends, but keeps under a thousandth of a frame that is 32 old.
     job->reach =
-        given.preset == PRESET_PAPER ? 32 : max_int(settings.reach[BACKWARD], settings.reach[FORWARD]) + 1;
+        (Reach){given.preset == PRESET_PAPER ? 32 : settings.reach[BACKWARD] + 1, settings.reach[FORWARD]};
     job->source_options.working_bytes_per_pixel = working_bytes_per_pixel(&settings);
     queue_run(job, &settings);
     return job_finish(job);

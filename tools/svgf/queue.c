@@ -53,21 +53,21 @@ static void take(Queue *queue, Frame *frame) {
     if (!queue->taken)
         find_views(queue, frame);
     // Frames that are joined with cat may all bear one number.
-    bool follows =
-        !frame->numbered || frame->number == queue->last_number || frame->number - 1 == queue->last_number;
+    bool follows = !frame->numbered || frame->number == queue->last_number ||
+                   frame->number - max_int(job_ticket(queue->job, frame)->step, 1) == queue->last_number;
     Waiting *waiting = place_of(queue, queue->taken);
     waiting->frame = frame;
     for (int view = 0; view < queue->view_count; view++) {
-        frame->view = queue->view_names[view];
-        waiting->inputs[view] = inputs_find(frame, &queue->job->roles, queue->settings);
+        RoleChoices roles = roles_in_view(&queue->job->roles, queue->view_names[view]);
+        waiting->inputs[view] = inputs_find(frame, &roles, queue->settings);
         check_size(queue, view, &waiting->inputs[view]);
         shot_add(queue->shots[view], &waiting->inputs[view], follows);
     }
-    frame->view = NULL;
     bool heavy = frame_size(frame) * queue->settings->reach[FORWARD] > queue->settings->most_waiting_bytes;
     if (heavy && queue->taken) // the first may be a still
         frame_park(frame, &waiting->parking);
-    frame->crowded |= frame_size(frame) > LARGEST_WRITTEN_BEHIND;
+    if (frame_size(frame) > LARGEST_WRITTEN_BEHIND)
+        job_write_now(queue->job, frame);
     queue->last_number = frame->number;
     queue->taken++;
 }

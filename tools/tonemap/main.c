@@ -85,17 +85,16 @@ typedef struct {
 } View;
 
 // Both eyes of a stereo EXR are looked up first, since showing one rewrites the header that they may share.
-static int find_views(const Settings *settings, const Job *job, Frame *frame, View views[MOST_VIEWS]) {
+static int find_views(const Settings *settings, const Job *job, const Frame *frame, View views[MOST_VIEWS]) {
     char *names[MOST_VIEWS] = {0};
     int name_count = job->roles.view || job->format == FORMAT_PNG ? 1 : frame_views(frame, names), count = 0;
     for (int index = 0; index < name_count; index++) {
-        frame->view = names[index] ? names[index] : job->roles.view;
-        View view = {subject_find(frame, &job->roles)};
+        RoleChoices roles = roles_in_view(&job->roles, names[index]);
+        View view = {subject_find(frame, &roles)};
         if (!view.subject.is_data)
             view.primaries = scene_primaries(settings, job, frame, view.subject.part);
         if (count == 0 || !subjects_collide(&views[0].subject, &view.subject))
             views[count++] = view;
-        frame->view = job->roles.view;
         memory_free(names[index]);
     }
     return count;
@@ -132,10 +131,7 @@ int main(int argc, char **argv) {
     Job *job = job_start(&tool, argc, argv);
     Settings *settings = settings_new(&options, job);
     Adaptation adaptation = {options.adaptation};
-    job->reach = options.auto_exposure ? options.adaptation : 0;
-    // A chunk fetches the frames that its exposure adapts from.
-    if (options.auto_exposure && job->source_options.frames)
-        job->source_options.preroll = max_int(job->source_options.preroll, options.adaptation);
+    job->reach.past = options.auto_exposure ? options.adaptation : 0;
     for (Frame *frame; (frame = job_read(job));) {
         double start = seconds_now();
         tone_map(settings, &adaptation, job, frame);

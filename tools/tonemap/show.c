@@ -7,7 +7,8 @@
 #include "picture.h"
 #include "renderers/color_space.h"
 
-static void encode_png(const Settings *settings, const Picture *picture, const Part *part, Frame *frame) {
+static void encode_png(const Settings *settings, Job *job, const Picture *picture, const Part *part,
+                       Frame *frame) {
     Box window = part->display_window;
     PngFormat format = {
         .width = window.width,
@@ -24,7 +25,9 @@ static void encode_png(const Settings *settings, const Picture *picture, const P
     if (!memory_admits((double)window.width * window.height * format.channel_count * format.bits / 4,
                        "a PNG of its display window", &error))
         fail("%s: %s", frame->origin, error.message);
-    frame->encoded = picture_to_png(picture, window, &format, settings->options.dither, &frame->encoded_size);
+    size_t size;
+    void *bytes = picture_to_png(picture, window, &format, settings->options.dither, &size);
+    job_set_png(job, frame, bytes, size);
 }
 
 // Data keeps its own channels, and its picture takes the place of R, G and B.
@@ -45,25 +48,25 @@ static void store_data_picture(const Picture *picture, Part *part) {
     color_space_mark(&part->attributes, NULL);
 }
 
-void show_data(const Settings *settings, const Job *job, const Subject *subject, Frame *frame) {
+void show_data(const Settings *settings, Job *job, const Subject *subject, Frame *frame) {
     const NumberList *range = &settings->options.range;
     DataView view = range->count ? (DataView){subject->kind, (float)range->values[0], (float)range->values[1]}
                                  : data_view_fit(subject->kind, subject->channels, subject->visible);
     verbose("%s: range: %g,%g", frame->origin, view.low, view.high);
     Picture picture = {subject->channels, .data_view = &view};
     if (job->format == FORMAT_PNG)
-        encode_png(settings, &picture, subject->part, frame);
+        encode_png(settings, job, &picture, subject->part, frame);
     else
         store_data_picture(&picture, subject->part);
 }
 
-void show_light(const Settings *settings, const Job *job, const Subject *subject, ColorMatrix to_input,
+void show_light(const Settings *settings, Job *job, const Subject *subject, ColorMatrix to_input,
                 Frame *frame) {
     Development development = {settings->transform, to_input, settings->alpha};
     memcpy(development.background, settings->background, sizeof development.background);
     Picture picture = {subject->channels, .development = &development};
     if (job->format == FORMAT_PNG) {
-        encode_png(settings, &picture, subject->part, frame);
+        encode_png(settings, job, &picture, subject->part, frame);
     } else {
         picture_to_channels(&picture, subject->channels);
         color_space_mark(&subject->part->attributes, &displays[settings->options.display]);

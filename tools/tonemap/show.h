@@ -1,10 +1,10 @@
-// Turns one subject of a frame into the job's output: frame->encoded for PNG, else the frame's own channels.
+// Turns one subject of a frame into the job's output: a PNG, else the frame's own channels.
 #pragma once
 
 #include "settings.h"
 #include "subject.h"
 
 // `to_input` takes the subject's colours to the transform's.
-void show_light(const Settings *settings, const Job *job, const Subject *subject, ColorMatrix to_input,
+void show_light(const Settings *settings, Job *job, const Subject *subject, ColorMatrix to_input,
                 Frame *frame);
-void show_data(const Settings *settings, const Job *job, const Subject *subject, Frame *frame);
+void show_data(const Settings *settings, Job *job, const Subject *subject, Frame *frame);

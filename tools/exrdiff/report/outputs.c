@@ -8,8 +8,7 @@
 
 #include "base/memory.h"
 #include "formats.h"
-#include "job/output_file.h"
-#include "job/protected.h"
+#include "output/output_file.h"
 #include "sequence/pattern.h"
 
 typedef enum { DOCUMENT_CSV, DOCUMENT_JUNIT, DOCUMENT_HTML } Document;
@@ -59,28 +58,8 @@ static void check_paths(const Outputs *outputs) {
         fail_usage("%s: --csv and --junit need a file each", outputs->csv);
 }
 
-// Sources protect a frame only once they have read it, and outputs are written before that.
-static void protect_input(const char *name) {
-    protect_file(is_standard_stream(name) ? descriptor_identity(STDIN_FILENO) : file_identity(name));
-    FrameList frames;
-    Error ignored; // the source will say what is wrong
-    if (!pattern_is_sequence(name) || !pattern_scan(name, &frames, &ignored))
-        return;
-    for (int index = 0; index < frames.count; index++) {
-        char *path = pattern_find(name, frames.numbers[index]);
-        if (path)
-            protect_file(file_identity(path));
-        memory_free(path);
-    }
-    frame_list_free(&frames);
-}
-
 void outputs_start(const Outputs *outputs) {
     check_paths(outputs);
-    if (outputs->csv || outputs->junit || outputs->heatmap || outputs->report_folder) {
-        protect_input(outputs->test);
-        protect_input(outputs->reference);
-    }
     // If this run dies, a build server must not find the last one's pass.
     if (outputs->junit && !output_is_stream(outputs->junit))
         save(outputs, DOCUMENT_JUNIT, outputs->junit);
@@ -103,7 +82,7 @@ static void flush_standard_output(void) {
 
 void outputs_add(Outputs *outputs, FrameResult result, const Frame *frame, const Pairing *pairing,
                  const Heat *heat) {
-    if (outputs->heatmap)
+    if (outputs->heatmap && frame)
         save_heat_map(outputs, result.number, frame, heat);
     if (outputs->json)
         write_json_frame(stdout, &result);

@@ -1,4 +1,4 @@
-#include "job/temporaries.h"
+#include "output/temporaries.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "job/output_file.h"
+#include "output/output_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,8 +11,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "job/protected.h"
-#include "job/temporaries.h"
+#include "output/later_stages.h"
+#include "output/protected.h"
+#include "output/temporaries.h"
 
 struct OutputFile {
     int descriptor;
@@ -58,6 +59,7 @@ OutputFile *output_file_open(const char *path) {
     if (!*path)
         fail_usage("the name of an output is empty");
     refuse_if_protected(path);
+    refuse_if_read_later(path);
     OutputFile *file = NEW(OutputFile);
     if (strcmp(path, "-") == 0) {
         file->path = string_copy("standard output");
