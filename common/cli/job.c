@@ -67,6 +67,7 @@ Job *job_start(const Tool *tool, int argc, char **argv) {
     job = (Job){.tool = tool, .state = &state};
     messages_configure(tool->name, failure_status, false);
     job.arguments = shared_options_parse(tool, argc, argv, settings, &job.roles);
+    job.roles.needed = tool->roles;
     messages_configure(tool->name, failure_status, settings->verbose);
     if (job.arguments.operand_count > most_operands)
         fail_usage("%s: one name too many; give an output with -o, and a sequence as a pattern such as "
@@ -106,6 +107,8 @@ static Frame *enter(Job *job, Frame *frame, Ticket *ticket) {
         fail("%s: already %s, by %s; give --again to do it twice", frame->origin, step_names[tool->step],
              earlier);
     if (!(tool->traits & TOOL_NO_HISTORY)) {
+        if (tool->roles && !(tool->traits & TOOL_NO_INPUT))
+            roles_prepare(frame, &job->roles);
         frame_add_step(frame, tool->step, tool->name);
         history_append(frame, job->state->files.history);
     }

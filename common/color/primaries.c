@@ -10,6 +10,8 @@ const Primaries primaries_rec2020 = {
     {0.708f, 0.292f}, {0.170f, 0.797f}, {0.131f, 0.046f}, {0.3127f, 0.3290f}};
 const Primaries primaries_ap0 = {{0.7347f, 0.2653f}, {0, 1}, {0.0001f, -0.0770f}, {0.32168f, 0.33767f}};
 const Primaries primaries_ap1 = {{0.713f, 0.293f}, {0.165f, 0.830f}, {0.128f, 0.044f}, {0.32168f, 0.33767f}};
+const Primaries primaries_adobe = {{0.64f, 0.33f}, {0.21f, 0.71f}, {0.15f, 0.06f}, {0.3127f, 0.3290f}};
+const Primaries primaries_xyz = {{1, 0}, {0, 1}, {0, 0}, {1.f / 3, 1.f / 3}};
 
 static bool chromaticity_equal(Chromaticity a, Chromaticity b) {
     const float rounding = 6e-4f; // of values written with three decimals
@@ -101,11 +103,10 @@ ColorMatrix white_adaptation(Chromaticity from, Chromaticity to) {
 }
 
 ColorMatrix primaries_conversion(const Primaries *from, const Primaries *to) {
-    const Primaries cie_xyz = {{1, 0}, {0, 1}, {0, 0}, {1.f / 3, 1.f / 3}};
     if (primaries_equal(from, to))
         return color_matrix_diagonal(1, 1, 1);
     // XYZ's equal-energy white is only its scale, and says nothing of the light; D65 is taken for that.
-    Chromaticity white = primaries_equal(from, &cie_xyz) ? primaries_rec709.white : from->white;
+    Chromaticity white = primaries_equal(from, &primaries_xyz) ? primaries_rec709.white : from->white;
     ColorMatrix adapted = color_matrix_product(white_adaptation(white, to->white), primaries_to_xyz(from));
     return color_matrix_product(color_matrix_inverse(primaries_to_xyz(to)), adapted);
 }

@@ -17,7 +17,8 @@ typedef struct {
     float at[3][3];
 } ColorMatrix;
 
-extern const Primaries primaries_rec709, primaries_p3, primaries_rec2020, primaries_ap0, primaries_ap1;
+extern const Primaries primaries_rec709, primaries_p3, primaries_rec2020, primaries_ap0, primaries_ap1,
+    primaries_adobe, primaries_xyz;
 
 // Within the rounding that files are written with.
 bool primaries_equal(const Primaries *a, const Primaries *b);

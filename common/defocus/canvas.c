@@ -73,12 +73,14 @@ static bool is_alpha(const Channel *channel) {
 void canvas_write(const Canvas *canvas, const Layer *layer, const Plane planes[4]) {
     Box output = canvas->output, grown = box_union(layer->part->data_window, output);
     part_set_data_window(layer->part, grown);
+    if (layer->alpha_part)
+        part_set_data_window(layer->alpha_part, box_union(layer->alpha_part->data_window, grown));
     Channel *channels[4];
     memcpy(channels, layer->channels, sizeof channels);
     if (channels[0] == channels[1])
         channels[0] = channels[2] = NULL; // a lone Y has no fringe
     for (int index = 0; index < 4; index++) {
-        if (channels[index] && box_equal(grown, output))
+        if (channels[index] && box_equal(channels[index]->window, output))
             channel_allocate(channels[index]);
         else if (channels[index])
             channels[index]->data = (Box){0};

@@ -54,6 +54,15 @@ Part *frame_add_part(Frame *frame, Box data_window, Box display_window) {
     return part;
 }
 
+Part *frame_part_named(const Frame *frame, const char *name) {
+    for (int number = 0; number < frame->part_count; number++) {
+        const char *own = attributes_string(&frame->parts[number]->attributes, "name");
+        if (own && strcmp(own, name) == 0)
+            return frame->parts[number];
+    }
+    return NULL;
+}
+
 void frame_drop_pixels(Frame *frame) {
     Attributes kept = {0};
     if (frame->part_count) {

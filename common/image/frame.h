@@ -64,6 +64,8 @@ void channel_allocate(Channel *channel);
 Frame *frame_new(const char *origin);
 void frame_free(Frame *frame);
 Part *frame_add_part(Frame *frame, Box data_window, Box display_window);
+// NULL if no part has this name.
+Part *frame_part_named(const Frame *frame, const char *name);
 // Leaves one part, with the first one's attributes and a single pixel.
 void frame_drop_pixels(Frame *frame);
 // The bytes of all channels.

@@ -8,7 +8,7 @@
 #include "renderers/layer_names.h"
 #include "renderers/light_passes.h"
 #include "renderers/light_sums.h"
-#include "renderers/roles_index.h"
+#include "renderers/roles/index.h"
 
 typedef struct {
     const Frame *frame;

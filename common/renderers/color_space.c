@@ -37,6 +37,7 @@ const Primaries *color_space_named(const char *name) {
         {"bt2020", &primaries_rec2020},   {"p3d65", &primaries_p3},
         {"displayp3", &primaries_p3},     {"rec709", &primaries_rec709},
         {"bt709", &primaries_rec709},     {"srgb", &primaries_rec709},
+        {"xyzd65", &primaries_xyz},       {"adobergb", &primaries_adobe},
     };
     Plain text = plain(name);
     if (strcmp(text.text, "p3") == 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "renderers/channel_names.h"
 
 // Blender puts the view after a dot, and Nuke after an underscore in a part's name.
 static void cut_view(const Frame *frame, char *name, const char *separators) {
@@ -18,12 +19,14 @@ static void cut_view(const Frame *frame, char *name, const char *separators) {
 }
 
 char *layer_name_of(const Frame *frame, const Part *part, const Channel *channel) {
-    const char *dot = strrchr(channel->name, '.'), *part_name = attributes_string(&part->attributes, "name");
-    char *path = dot ? string_format("%.*s", (int)(dot - channel->name), channel->name)
-                     : string_copy(part_name ? part_name : "");
+    char *plain = channel_plain_name(part, channel);
+    const char *dot = strrchr(plain, '.'), *part_name = attributes_string(&part->attributes, "name");
+    char *path =
+        dot ? string_format("%.*s", (int)(dot - plain), plain) : string_copy(part_name ? part_name : "");
     cut_view(frame, path, dot ? "." : "._");
     char *name = *path ? string_copy(strrchr(path, '.') ? strrchr(path, '.') + 1 : path) : NULL;
     memory_free(path);
+    memory_free(plain);
     return name;
 }
 

@@ -5,12 +5,14 @@
 #include "renderers/roles.h"
 
 typedef enum {
-    PASS_MARKED = 1 << 0,       // the name means this only in a frame that shows its renderer
-    PASS_EXACT = 1 << 1,        // only under this very spelling
-    PASS_UNSURE = 1 << 2,       // the depth type, or the motion's sign and scale, may be otherwise
-    PASS_CAMERA_SPACE = 1 << 3, // of normals and positions
-    PASS_SECOND_PAIR = 1 << 4,  // motion in the third and fourth components
-    PASS_LOOSE_ALPHA = 1 << 5,  // alpha lies outside the layer
+    PASS_MARKED = 1 << 0,          // the name means this only in a frame that shows its renderer
+    PASS_EXACT = 1 << 1,           // only under this very spelling
+    PASS_UNSURE = 1 << 2,          // the depth type, or the motion's sign and scale, may be otherwise
+    PASS_CAMERA_SPACE = 1 << 3,    // of normals and positions
+    PASS_SECOND_PAIR = 1 << 4,     // motion in the third and fourth components
+    PASS_LOOSE_ALPHA = 1 << 5,     // alpha lies outside the layer
+    PASS_ONLY_A_GUIDE = 1 << 6,    // see Layer
+    PASS_ELSEWHERE_LIGHT = 1 << 7, // other renderers give the name to a light pass
 } PassTrait;
 
 #define ANY_LAYER "*"
@@ -41,10 +43,12 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *header_marks[5];             // beginnings of attribute names; after "=", of a string's value
-    const char *channel_marks[3];            // endings of channel names
+    const char *channel_marks[4];            // endings of channel names
     double meters_per_unit;                  // 0 when each scene chooses its own
     LensAttribute lens[LENS_VALUE_COUNT][2]; // a name, and the one that other versions use
     const Pass *passes;                      // better ones first; ends with a NULL name
+    bool may_scale_depth;                    // to 0..1, under any name
+    bool has_part_for_each_pass;             // and cannot read a part that holds more
 } Renderer;
 
 // The first holds the native names and those that many programs share, and has no name itself.
@@ -54,6 +58,7 @@ extern const int renderer_count;
 // Whether a layer's name says that it is part of the picture's light: a lobe, an emitter or a light group.
 bool is_light_pass_name(const char *path);
 
-// NULL when the frame does not show who made it. The second also goes by telltale channels.
+// NULL when the frame does not show who made it. The last also goes by telltale channels.
 const Renderer *renderer_from_header(const Frame *frame);
+const Renderer *renderer_from_part(const Part *part);
 const Renderer *renderer_of(const Frame *frame);

@@ -37,6 +37,7 @@ typedef struct {
     // Not from the command line: the one of a frame's views that the tool is working on. NULL leaves it to
     // --view.
     const char *current_view;
+    unsigned needed; // the tool's ROLE_BITs, which pick among view layers; may be 0
 } RoleChoices;
 
 // The same choices, for one of a frame's views. `choices` may be NULL.
@@ -56,20 +57,32 @@ typedef struct {
     float motion_scale[2];
     bool camera_space; // of ROLE_NORMAL and ROLE_POSITION
     bool unsure;       // the depth type, or the motion's sign and scale, is only the likeliest
+    bool only_a_guide; // a denoiser's depth, which is not where the surface is
+    bool is_unlisted;  // named by the user, or a file's only picture: no renderer's convention says what it
+                       // holds
+    Part *alpha_part;  // when the colour's alpha is in a part of its own, which must grow with `part`
 } Layer;
 
 // Looks in the chosen view, or in the role's companion. Absence is no error (layer->part is NULL). Two
-// equally good candidates are, and so are a named channel that is missing and a companion that does not cover
-// the colour.
+// equally good candidates are, and so are a named channel that is missing and a companion of another size.
 bool role_find(const Frame *frame, const RoleChoices *choices, Role role, Layer *layer, Error *error);
 
 // For tools: these fail with a line that names the frame, and print the choice under --verbose.
 Layer role_optional(const Frame *frame, const RoleChoices *choices, Role role);
 Layer role_required(const Frame *frame, const RoleChoices *choices, Role role);
 
-// Adds a float channel for a role of one channel to `part`, named so that role_find gives it to this view
+// The same for depth that must be where the surfaces are.
+Layer role_true_depth(const Frame *frame, const RoleChoices *choices);
+
+// Before a tool changes the frame: notes its view layer for later stages, and lets alpha cover the colour.
+void roles_prepare(Frame *frame, const RoleChoices *choices);
+// Where a new layer that goes with `beside` belongs. Blender 5 drops a pass whose part holds any other
+// channel, so in its files this is a part of its own, with the layer's name.
+Part *part_for_new_layer(Frame *frame, Part *beside, const char *layer);
+
+// Adds a float channel for a role of one channel to that part, named so that role_find gives it to this view
 // and view layer alone. Replaces an earlier one.
-Channel *role_add_channel(Frame *frame, const RoleChoices *choices, Role role, Part *part);
+Channel *role_add_channel(Frame *frame, const RoleChoices *choices, Role role, Part *beside);
 
 // Any layer by name, in the colour's view layer if there are several: "DiffCol", "Z", "N.X,N.Y,N.Z".
 // Components come in R G B A or X Y Z W order. layer->part is NULL when there is none.

@@ -96,14 +96,25 @@ static void every_renderer(void **state) {
         {"rs/camera/fov=40",
          {"R;G;B;A", "Z", RGB("N"), RGB("DiffuseFilter"), "MotionVectors.R;MotionVectors.G", "ObjectID"},
          .unsure = true},
-        {"a=", {RGBA("C"), "depth.z", "N.x;N.y;N.z", RGB("albedo"), XY("motionvectors"), "primid.id"}},
+        {"primid.id", {RGBA("C"), "depth.z", "N.x;N.y;N.z", RGB("albedo"), XY("motionvectors"), ""}},
         {"a=",
          {"R;G;B;A", "FinalImageMovieRenderQueue_WorldDepth.R", RGB("FinalImageWorldNormal"),
           RGB("FinalImageBaseColor"), "", ""}},
         {XY("P") ";" XYZ("N") ";u;v;" RGB("Variance"), {"R;G;B", "P.Z", XYZ("Ns"), RGB("Albedo"), "", ""}},
-        {XYZ("position") ";" RGBA("inner"),
+        {XYZ("position") ";prim_index.I;" RGBA("inner"),
          {"R;G;B;A", "dd.y.T", XYZ("shading"), RGB("base"), "", "shape.I"},
          DEPTH_DISTANCE},
+        {"a=",
+         {"Ci.003.r;Ci.004.g;Ci.005.b;a.006", "z_depth.007", "Nn.008.x;Nn.009.y;Nn.010.z", "",
+          "backward.011.x;backward.012.y", ""}},
+        {"vrayInfo/vraycore=4",
+         {"R;G;B;A", "Z Depth", XYZ("normals"), RGB("diffuse"), "", "renderID"},
+         .unsure = true},
+        {"Px;Py;dzdx;dzdy;Nx;Ny;Nz", {"R;G;B", "Pz", "Nsx;Nsy;Nsz", RGB("Albedo"), "", ""}},
+        {"a=",
+         {"beauty_r;beauty_g;beauty_b;beauty_a", "Depth-Pass.Z", XYZ("AOV_Normals"),
+          "albedoR;albedoG;albedoB", "motion_u;motion_v", ""}},
+        {"a=", {RGBA("VL.001.Combined"), "VL.001.Depth.Z", "", "", "", ""}},
         {"nuke/version=15", {"R;G;B;A", "depth.Z", "", "", "backward.u;backward.v", ""}, DEPTH_INVERSE, true},
         {"a=", {"R;G;B;A", "depth.Z", "", "", "", ""}, DEPTH_PLANAR, true},
         {"nuke/version=15;arnold/version=7", {"R;G;B;A", "Z", "", "", "", ""}},
@@ -176,6 +187,56 @@ static void view_layers(void **state) {
     choices.layer = "diffuse";
     assert_role(COLOR, RGB("diffuse"));
     assert_role(DEPTH, "Z");
+}
+
+static void the_layer_with_the_passes_is_taken(void **state) {
+    (void)state;
+    const char *const composited = RGBA("Composite.Combined") ";" RGBA("VL.Combined") ";VL.Depth.Z";
+    given(composited);
+    choices.needed = ROLE_BIT(ROLE_COLOR);
+    assert_role(COLOR, RGBA("Composite.Combined"));
+    choices.needed |= ROLE_BIT(ROLE_DEPTH);
+    assert_role(COLOR, RGBA("VL.Combined"));
+    roles_prepare(frame, &choices);
+    choices.needed = ROLE_BIT(ROLE_COLOR); // a later stage stays with that layer
+    assert_role(COLOR, RGBA("VL.Combined"));
+    choices.layer = "Composite";
+    roles_prepare(frame, &choices);
+    choices.layer = NULL;
+    assert_refused(COLOR, "equally good");
+}
+
+static void alpha_may_have_a_part_of_its_own(void **state) {
+    (void)state;
+    const char *const layouts[][2] = {{"name=rgb;R;G;B|name=RGBA;A|name=depth;Z", "R;G;B;A"},
+                                      {"name=C;R;G;B|name=Alpha;Y", "R;G;B;Y"},
+                                      {"name=rgb;R;G;B|name=mask;mask.A", "R;G;B"},
+                                      {"name=rgb;R;G;B|name=one;A|name=two;A", "R;G;B"}};
+    for (int index = 0; index < COUNT_OF(layouts); index++) {
+        given(layouts[index][0]);
+        assert_role(COLOR, layouts[index][1]);
+        assert_ptr_equal(layer.alpha_part, layer.channels[3] ? frame->parts[1] : NULL);
+    }
+}
+
+static void blender_keeps_a_part_for_each_pass(void **state) {
+    (void)state;
+    given("name=VL.Combined;" RGBA("VL.Combined") "|name=VL.Depth;VL.Depth.Z");
+    for (int again = 0; again < 2; again++)
+        role_add_channel(frame, &choices, ROLE_COC, frame->parts[0]);
+    assert_true(frame->part_count == 3 && frame->parts[0]->channel_count == 4);
+    assert_role(COC, "coc");
+    assert_part(2);
+}
+
+static void nuke_puts_the_view_first(void **state) {
+    (void)state;
+    given("stereo;R;G;B;depth.Z;" XYZ("N") ";" RGB("right") ";right.depth.Z");
+    assert_role(DEPTH, "depth.Z");
+    assert_role(NORMAL, XYZ("N"));
+    choices.current_view = "right";
+    assert_role(DEPTH, "right.depth.Z");
+    assert_role(NORMAL, "");
 }
 
 static void each_view_layer_has_its_own_coc(void **state) {
@@ -279,6 +340,8 @@ static void companions(void **state) {
         assert_ptr_equal(layer.part, frame->companions[ROLE_DEPTH]->parts[0]);
     }
     layer.part->data_window.x = 1;
+    assert_role(DEPTH, "VL.Depth.Z"); // cropped to its contents
+    layer.part->display_window.x = 1;
     assert_refused(DEPTH, "does not cover the colour");
     give_companion(ROLE_ALBEDO, RGBA("VL.Combined") ";VL.Depth.Z");
     assert_refused(ALBEDO, "has no albedo");
@@ -305,7 +368,10 @@ static void only_light_is_color(void **state) {
 }
 
 RUN_UNIT_TESTS(cmocka_unit_test(every_renderer), cmocka_unit_test(motion_keeps_its_convention),
-               cmocka_unit_test(view_layers), cmocka_unit_test(each_view_layer_has_its_own_coc),
+               cmocka_unit_test(view_layers), cmocka_unit_test(the_layer_with_the_passes_is_taken),
+               cmocka_unit_test(alpha_may_have_a_part_of_its_own),
+               cmocka_unit_test(blender_keeps_a_part_for_each_pass),
+               cmocka_unit_test(nuke_puts_the_view_first), cmocka_unit_test(each_view_layer_has_its_own_coc),
                cmocka_unit_test(part_names_are_layer_names), cmocka_unit_test(stereo_views),
                cmocka_unit_test(named_channels), cmocka_unit_test(companions),
                cmocka_unit_test(only_light_is_color))

@@ -108,7 +108,7 @@ static void add_preview(const Take *take, const Channel *radius) {
 static void add_radius(Shot *shot, Frame *frame, int view, bool wanted) {
     double start = seconds_now();
     Take take = {frame, view, role_optional(frame, shot->roles, ROLE_COLOR),
-                 role_required(frame, shot->roles, ROLE_DEPTH)};
+                 role_true_depth(frame, shot->roles)};
     take.part = take.color.part                 ? take.color.part
                 : frame->companions[ROLE_DEPTH] ? frame->parts[0]
                                                 : take.depth.part;

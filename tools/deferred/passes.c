@@ -18,7 +18,7 @@ static void find_geometry(const Frame *frame, const RoleChoices *choices, const 
     Layer normal = role_required(frame, choices, ROLE_NORMAL), position = {0};
     if (!choices->channels[ROLE_DEPTH] || choices->channels[ROLE_POSITION] || choices->files[ROLE_POSITION])
         position = role_optional(frame, choices, ROLE_POSITION);
-    Layer depth = (position.part ? role_optional : role_required)(frame, choices, ROLE_DEPTH);
+    Layer depth = position.part ? role_optional(frame, choices, ROLE_DEPTH) : role_true_depth(frame, choices);
 
     Error error;
     Camera camera = camera_read(frame, normal.part);

@@ -30,7 +30,7 @@ assert "x\"\\\x1b[1m" in [channel["name"] for channel in second["parts"][0]["cha
 }
 
 @test "ambiguous roles are reported and not fatal" {
-    mkexr a.Combined.{R,G,B}=1 b.Combined.{R,G,B}=1 b.Depth.Z=1 >in.exr
+    mkexr a.Combined.{R,G,B}=1 b.Combined.{R,G,B}=1 {a,b}.Depth.Z=1 >in.exr
     [ "$(exrprobe in.exr | grep -c 'equally good')" = 1 ]
     exrprobe --layer b in.exr | grep -F "depth: b.Depth.Z"
     refused 1 "outside the frame" exrprobe --at 64,0 in.exr

@@ -1,6 +1,7 @@
-// Every way in which the channels of one view can be named. Private to the roles*.c files.
+// Every way in which the channels of one view can be named. Private to the roles.
 #pragma once
 
+#include "renderers/channel_names.h"
 #include "renderers/renderers.h"
 
 // The components of a layer, or one channel under its full name.
@@ -13,6 +14,7 @@ typedef struct {
     bool in_vector;     // a channel such as the Z of N.X, N.Y and N.Z
     bool qualified;     // the path starts with the part's name
     bool viewless;      // shared between the views of a stereo frame
+    char *bare_path;    // as path_undecorated gives it, or NULL
 } Group;
 
 typedef struct {
@@ -20,6 +22,7 @@ typedef struct {
     int count;
     bool multipart;
     const Renderer *renderer; // or NULL
+    Part *alpha_part;         // the one part that holds nothing but an alpha, or NULL
 } GroupIndex;
 
 // `view` is NULL for the first.
@@ -28,10 +31,8 @@ void group_index_free(GroupIndex *index);
 const Group *group_index_find(const GroupIndex *index, const Part *part, const char *path,
                               const char *family);
 
-// If the path ends with `name` after a dot, or is `name`, the length of what comes before the dot; else -1.
-// Case, blanks and underscores do not count.
-int path_scope_length(const char *path, const char *name);
-// The first pass of any renderer that the path ends with, or NULL.
+// The first pass of any renderer that the path ends with, or NULL. Names that only their own
+// renderer uses so do not count.
 const Pass *pass_named(const char *path);
 
 // What to call a new channel of this view in this part. The caller frees it.

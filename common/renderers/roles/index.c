@@ -1,6 +1,6 @@
 // Views follow "Storing Multi-View Images in OpenEXR Files": a part's `view` attribute, or the last but one
 // word of a channel's name if `multiView` lists it. There, a name without a dot belongs to the first view.
-#include "renderers/roles_index.h"
+#include "renderers/roles/index.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -70,22 +70,39 @@ char *view_channel_name(const Part *part, const char *view, const char *scope, c
     return text;
 }
 
-// Cuts the view out of a channel's name, and returns it: NULL when the channel belongs to none.
-static const char *take_view(char *name, const Views *views) {
-    char *last_dot = strrchr(name, '.');
-    if (!last_dot)
-        return views->names[0];
-    char *word = last_dot;
-    while (word > name && word[-1] != '.')
-        word--;
-    for (int index = 0; index < views->count; index++) {
+// Cuts this word out of a name if it is a view's, and returns the view.
+static const char *take_view_at(char *word, const Views *views) {
+    size_t length = strcspn(word, ".");
+    for (int index = 0; index < views->count && word[length]; index++) {
         const char *view = views->names[index];
-        if (strlen(view) == (size_t)(last_dot - word) && strncmp(word, view, strlen(view)) == 0) {
-            memmove(word, last_dot + 1, strlen(last_dot));
+        if (strlen(view) == length && strncmp(word, view, length) == 0) {
+            memmove(word, word + length + 1, strlen(word + length));
             return view;
         }
     }
     return NULL;
+}
+
+// Cuts the view out of a channel's name, and returns it: NULL when the channel belongs to none.
+static const char *take_view(char *name, const Views *views) {
+    char *word = strrchr(name, '.');
+    if (!word)
+        return views->names[0];
+    while (word > name && word[-1] != '.')
+        word--;
+    const char *view = take_view_at(word, views);
+    return view ? view : take_view_at(name, views);
+}
+
+// Nuke puts the view first, as in left.depth.Z, and leaves it out of all the first view's names.
+static bool views_lead(const Part *part, const Views *views) {
+    bool lead = attributes_find(&part->attributes, "nuke/version");
+    for (int index = 0; index < part->channel_count && views->count > 1 && !lead; index++) {
+        char *name = string_copy(part->channels[index]->name);
+        lead = take_view_at(name, views) && strchr(name, '.') && !take_view(name, views);
+        memory_free(name);
+    }
+    return lead;
 }
 
 // The part's name without the view that Nuke ("rgba_left") and Blender ("Combined.left") put after it.
@@ -99,30 +116,18 @@ static char *part_layer_name(const Part *part) {
     return layer;
 }
 
-int path_scope_length(const char *path, const char *name) {
-    int left = (int)strlen(path), wanted = (int)strlen(name);
-    if (wanted == 0)
-        return left;
-    for (;;) {
-        while (left > 0 && strchr(" _", path[left - 1]))
-            left--;
-        while (wanted > 0 && strchr(" _", name[wanted - 1]))
-            wanted--;
-        if (wanted == 0)
-            return left == 0 ? 0 : path[left - 1] == '.' ? left - 1 : -1;
-        if (left == 0 || tolower((unsigned char)path[left - 1]) != tolower((unsigned char)name[wanted - 1]))
-            return -1;
-        left--;
-        wanted--;
-    }
+// `own` may be NULL.
+static const Pass *pass_named_by(const Renderer *own, const char *path) {
+    for (const Renderer *renderer = renderers; renderer < renderers + renderer_count; renderer++)
+        for (const Pass *pass = renderer->passes; pass->name; pass++)
+            if ((renderer == own || !(pass->traits & PASS_ELSEWHERE_LIGHT)) &&
+                (*pass->name ? path_scope_length(path, pass->name) >= 0 : !*path))
+                return pass;
+    return NULL;
 }
 
 const Pass *pass_named(const char *path) {
-    for (int index = 0; index < renderer_count; index++)
-        for (const Pass *pass = renderers[index].passes; pass->name; pass++)
-            if (*pass->name ? path_scope_length(path, pass->name) >= 0 : !*path)
-                return pass;
-    return NULL;
+    return pass_named_by(NULL, path);
 }
 
 typedef struct {
@@ -204,11 +209,15 @@ static void enter_part(GroupIndex *index, Part *part, const Views *views, const 
     char *layer = index->multipart ? part_layer_name(part) : string_copy("");
     const Pass *pass = pass_named(layer);
     bool names_data = pass && pass->role != ROLE_COLOR; // its R, G and B are then no picture
+    bool first_view_is_unnamed = lists_views && views_lead(part, views);
     int first = index->count;
     for (int number = 0; number < part->channel_count; number++) {
         Channel *channel = part->channels[number];
-        char *name = string_copy(channel->name);
+        char *name = channel_plain_name(part, channel);
+        bool is_respelled = strcmp(name, channel->name) != 0;
         const char *belongs = strchr(name, '.') || lists_views ? take_view(name, views) : NULL;
+        if (!belongs && first_view_is_unnamed)
+            belongs = views->names[0];
         if (own_view && *own_view)
             belongs = own_view;
         if (belongs && strcmp(belongs, view) != 0) {
@@ -216,6 +225,9 @@ static void enter_part(GroupIndex *index, Part *part, const Views *views, const 
             continue;
         }
         Group single = {part, name, {channel}, .viewless = views->count > 1 && !belongs};
+        if (is_respelled) // for those who name it as the file does
+            APPEND(index->groups, index->count,
+                   (Group){part, string_copy(channel->name), {channel}, .viewless = single.viewless});
         bool repeats_layer = strncasecmp(name, layer, strlen(layer)) == 0 && name[strlen(layer)] == '.';
         if (*layer && !repeats_layer) {
             Group qualified = single;
@@ -232,6 +244,33 @@ static void enter_part(GroupIndex *index, Part *part, const Views *views, const 
     memory_free(layer);
 }
 
+static bool holds_only_alpha(const Part *part, const char *view) {
+    const char *own_view = attributes_string(&part->attributes, "view");
+    if (part->channel_count != 1 || (own_view && *own_view && strcmp(own_view, view) != 0))
+        return false;
+    char *layer = part_layer_name(part), *name = channel_plain_name(part, part->channels[0]),
+         *dot = strrchr(name, '.');
+    bool is_alpha = component_named(dot ? dot + 1 : name).letter == 'A';
+    if (dot)
+        *dot = 0;
+    const Pass *pass = pass_named(dot ? name : "");
+    bool found = strcasecmp(layer, "alpha") == 0 || (is_alpha && pass && pass->role == ROLE_COLOR);
+    memory_free(layer);
+    memory_free(name);
+    return found;
+}
+
+static Part *find_alpha_part(const Frame *frame, const char *view) {
+    Part *found = NULL;
+    int count = 0;
+    for (int number = 0; number < frame->part_count; number++)
+        if (holds_only_alpha(frame->parts[number], view)) {
+            found = frame->parts[number];
+            count++;
+        }
+    return count == 1 ? found : NULL;
+}
+
 GroupIndex group_index_new(const Frame *frame, const char *view) {
     GroupIndex index = {.multipart = frame->part_count > 1, .renderer = renderer_of(frame)};
     Views views = views_of(frame);
@@ -239,26 +278,31 @@ GroupIndex group_index_new(const Frame *frame, const char *view) {
         view = views.count ? views.names[0] : "";
     for (int number = 0; number < frame->part_count; number++)
         enter_part(&index, frame->parts[number], &views, view);
+    for (int place = 0; place < index.count; place++)
+        index.groups[place].bare_path = path_undecorated(index.groups[place].path);
+    index.alpha_part = find_alpha_part(frame, view);
     views_free(&views);
     return index;
 }
 
 void group_index_free(GroupIndex *index) {
-    for (int place = 0; place < index->count; place++)
+    for (int place = 0; place < index->count; place++) {
         memory_free(index->groups[place].path);
+        memory_free(index->groups[place].bare_path);
+    }
     memory_free(index->groups);
 }
 
 bool channel_is_color(const Part *part, const Channel *channel) {
     Views views = {0};
     views_add_listed(&views, part);
-    char *name = string_copy(channel->name), *part_name = part_layer_name(part);
+    char *name = channel_plain_name(part, channel), *part_name = part_layer_name(part);
     take_view(name, &views);
     char *dot = strrchr(name, '.');
     Component component = component_named(dot ? dot + 1 : name);
     if (dot)
         *dot = 0;
-    const Pass *pass = pass_named(dot ? name : part_name);
+    const Pass *pass = pass_named_by(renderer_from_part(part), dot ? name : part_name);
     bool luminance = !dot && component.letter == 'Y' && !part_find_channel(part, "X");
     bool light = pass ? pass->role == ROLE_COLOR || pass->role == ROLE_DIRECT || pass->role == ROLE_INDIRECT
                       : is_light_pass_name(dot ? name : part_name);

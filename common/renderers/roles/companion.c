@@ -1,8 +1,8 @@
-// Roles that are kept in another file.
+#include "renderers/roles/companion.h"
+
 #include <string.h>
 
 #include "base/memory.h"
-#include "renderers/roles_lookup.h"
 
 // A file that was given for a role and names no such pass holds it as its picture, or as its only layer.
 static void take_whole_file(const GroupIndex *index, Role role, Layer *layer) {
@@ -53,13 +53,15 @@ static bool check_companion(const Lookup *lookup, Role role, const Layer *layer,
     if (!color)
         return true;
     Box have = layer->part->data_window, need = color->data_window;
-    if (!box_contains(have, need))
+    // A pass may be cropped to its contents, and is 0 elsewhere.
+    bool same_display = box_equal(layer->part->display_window, color->display_window);
+    if (!same_display && !box_contains(have, need))
         return error_set(error,
                          "the %s in %s (%dx%d at %d,%d) does not cover the colour (%dx%d at %d,%d); render "
-                         "both with the same size and region",
+                         "both at the same size",
                          role_names[role], companion->origin, have.width, have.height, have.x, have.y,
                          need.width, need.height, need.x, need.y);
-    if (!box_equal(layer->part->display_window, color->display_window))
+    if (!same_display)
         WARNING_ONCE("%s and %s have different display windows; their pixels pair by coordinate, unscaled",
                      lookup->frame->origin, companion->origin);
     return true;

@@ -1,7 +1,7 @@
-// Picks the best group of channels for a role or a name. Private to the roles*.c files.
+// Picks the best group of channels for a role or a name. Private to the roles.
 #pragma once
 
-#include "renderers/roles_index.h"
+#include "renderers/roles/index.h"
 
 // With several view layers, the one that a channel under a plain native name was made for.
 #define OWNER_ATTRIBUTE "postlens/viewLayer"
@@ -17,6 +17,13 @@ typedef struct {
 
 // No match is no error, and leaves *group NULL.
 bool roles_search(const Query *query, Layer *layer, const Group **group, Error *error);
+typedef struct {
+    const Group **groups;
+    int count;
+} Ties;
+
+// All the groups that are equally good. The caller frees the list.
+Ties roles_search_ties(const Query *query);
 // The channels that a group gives to a role; false if it lacks some.
 bool group_take(const GroupIndex *index, const Group *group, Role role, const Pass *pass, Layer *layer);
 int role_width(Role role);

@@ -1,4 +1,4 @@
-#include "renderers/roles_search.h"
+#include "renderers/roles/search.h"
 
 #include <string.h>
 #include <strings.h>
@@ -23,7 +23,7 @@ typedef struct {
     const Group *group;
     Layer layer;
     int demerits[DEMERIT_COUNT];
-    char *rivals; // the names of those that are just as good
+    Ties rivals; // those that are just as good
 } Candidate;
 
 static const Pass plain_pass = {.name = "", .motion_scale = {1, 1}};
@@ -45,8 +45,8 @@ int role_width(Role role) {
     }
 }
 
-static bool take_color(const GroupIndex *index, const Group *group, const Pass *pass, Channel **taken) {
-    Channel *const *own = group->channels;
+static bool take_color(const GroupIndex *index, const Group *group, const Pass *pass, Layer *layer) {
+    Channel *const *own = group->channels, **taken = layer->channels;
     if (!group->family)
         return false;
     bool grey = *group->family == 'X' && own[1] && !own[0];
@@ -58,13 +58,14 @@ static bool take_color(const GroupIndex *index, const Group *group, const Pass *
     if (pass->traits & PASS_LOOSE_ALPHA && !own[3])
         alpha = group_index_find(index, group->part, "", "RGBA");
     taken[3] = alpha ? alpha->channels[3] : NULL;
+    if (!taken[3] && pass != &plain_pass && index->alpha_part) {
+        layer->alpha_part = index->alpha_part;
+        taken[3] = index->alpha_part->channels[0];
+    }
     return true;
 }
 
-static bool take_channels(const GroupIndex *index, const Group *group, Role role, const Pass *pass,
-                          Channel **taken) {
-    if (role == ROLE_COLOR)
-        return take_color(index, group, pass, taken);
+static bool take_channels(const Group *group, Role role, const Pass *pass, Channel **taken) {
     Channel *const *own = group->channels;
     if (role == ROLE_COUNT || role_width(role) == 1) {
         for (int slot = 0, count = 0; slot < 4; slot++)
@@ -88,18 +89,25 @@ bool group_take(const GroupIndex *index, const Group *group, Role role, const Pa
                      .depth_type = pass->depth_type,
                      .motion_scale = {pass->motion_scale[0], pass->motion_scale[1]},
                      .camera_space = pass->traits & PASS_CAMERA_SPACE,
-                     .unsure = pass->traits & PASS_UNSURE};
-    return take_channels(index, group, role, pass, layer->channels);
+                     .unsure = pass->traits & PASS_UNSURE ||
+                               (role == ROLE_DEPTH && index->renderer && index->renderer->may_scale_depth),
+                     .only_a_guide = pass->traits & PASS_ONLY_A_GUIDE,
+                     .is_unlisted = pass == &plain_pass};
+    return role == ROLE_COLOR ? take_color(index, group, pass, layer)
+                              : take_channels(group, role, pass, layer->channels);
 }
 
 // The length of the group's scope if it is this pass, else -1.
-static int match_pass(const GroupIndex *index, const Group *group, const Pass *pass) {
+static int match_pass(const GroupIndex *index, const Group *group, const char *path, const Pass *pass) {
     if (pass->components && !(strspn(group->letters, pass->components) == strlen(group->letters) &&
                               strlen(group->letters) == strlen(pass->components)))
         return -1;
     if (strcmp(pass->name, ANY_LAYER) == 0) {
         // Parts are told apart by other means, and Cryptomatte only looks like a picture.
         if (pass->role == ROLE_COLOR && (index->multipart || strcasestr(group->path, "crypto")))
+            return -1;
+        // Ids of faces would make an object of each triangle.
+        if (pass->role == ROLE_ID && (strcasestr(path, "prim") || strcasestr(path, "face")))
             return -1;
         return !pass_named(group->path) || role_width(pass->role) == 1 ? 0 : -1;
     }
@@ -110,7 +118,7 @@ static int match_pass(const GroupIndex *index, const Group *group, const Pass *p
     // A layer of several oddly named channels does not say which of them is meant.
     if (group->family && !*group->family && group->channels[1])
         return -1;
-    return path_scope_length(group->path, pass->name);
+    return path_scope_length(path, pass->name);
 }
 
 // A channel under a plain name may still have been made for one view layer alone.
@@ -163,11 +171,11 @@ static void consider(const Query *query, Candidate *best, Candidate next, const 
     while (place < DEMERIT_COUNT && demerits[place] == best->demerits[place])
         place++;
     if (!best->group || (place < DEMERIT_COUNT && demerits[place] < best->demerits[place])) {
-        memory_free(best->rivals);
+        memory_free(best->rivals.groups);
         *best = next;
     } else if (place == DEMERIT_COUNT &&
                (group->part != best->group->part || strcmp(group->path, best->group->path) != 0)) {
-        string_append(&best->rivals, ", %s", group_title(group));
+        APPEND(best->rivals.groups, best->rivals.count, group);
     }
 }
 
@@ -181,7 +189,10 @@ static void consider_passes(const Query *query, const Group *group, bool named, 
             if (pass->role != query->role || (pass->traits & PASS_MARKED && !own))
                 continue;
             Candidate next = {group};
-            int scope_length = match_pass(index, group, pass);
+            int scope_length = match_pass(index, group, group->path, pass);
+            bool is_decorated = scope_length < 0 && group->bare_path;
+            if (is_decorated)
+                scope_length = match_pass(index, group, group->bare_path, pass);
             if (scope_length < 0 || !group_take(index, group, query->role, pass, &next.layer))
                 continue;
             if (named && scope_length > 0 && !group->family)
@@ -189,7 +200,8 @@ static void consider_passes(const Query *query, const Group *group, bool named, 
             next.layer.renderer = renderer->name;
             // The native names stay ahead, unless the frame's renderer means something else by them.
             bool wildcard = strcmp(pass->name, ANY_LAYER) == 0 && role_width(pass->role) > 1;
-            int tier = wildcard                            ? 4
+            int tier = wildcard                            ? 6
+                       : is_decorated                      ? 5 - own
                        : own && pass->traits & PASS_MARKED ? 0
                        : !renderer->name                   ? 1
                        : own                               ? 2
@@ -207,7 +219,7 @@ static void consider_name(const Query *query, const Group *group, Candidate *bes
     // A named layer keeps the meaning that the table gives it: --motion Vector is still Y up.
     Candidate next = {0};
     consider_passes(query, group, true, &next);
-    memory_free(next.rivals);
+    memory_free(next.rivals.groups);
     if (!next.group && !group_take(query->index, group, query->role, NULL, &next.layer))
         return;
     consider(query, best, (Candidate){group, next.layer}, query->name, scope_length);
@@ -221,22 +233,26 @@ static void inherit_meaning(const Query *query, Layer *layer) {
         for (int slot = 0; slot < 4; slot++)
             if (group->channels[slot] == layer->channels[0])
                 consider_passes(query, group, true, &known);
-    memory_free(known.rivals);
+    memory_free(known.rivals.groups);
     if (known.group && known.layer.channels[0] == layer->channels[0])
         *layer = known.layer;
 }
 
 static bool report_rivals(const Query *query, const Candidate *best, Error *error) {
-    const char *title = group_title(best->group);
+    char *titles = string_copy(group_title(best->group));
+    for (int place = 0; place < best->rivals.count; place++)
+        string_append(&titles, ", %s", group_title(best->rivals.groups[place]));
     if (query->name)
-        return error_set(error, "\"%s\" could be any of %s%s; give its full name, or pick one with --layer",
-                         query->name, title, best->rivals);
-    return error_set(error,
-                     "%s%s are equally good as %s; pick a view layer with --layer, or name one with --%s",
-                     title, best->rivals, role_names[query->role], role_names[query->role]);
+        error_set(error, "\"%s\" could be any of %s; give its full name, or pick one with --layer",
+                  query->name, titles);
+    else
+        error_set(error, "%s are equally good as %s; pick a view layer with --layer, or name one with --%s",
+                  titles, role_names[query->role], role_names[query->role]);
+    memory_free(titles);
+    return false;
 }
 
-bool roles_search(const Query *query, Layer *layer, const Group **group, Error *error) {
+static Candidate find_best(const Query *query) {
     Candidate best = {0};
     for (int place = 0; place < query->index->count; place++) {
         if (query->name)
@@ -244,11 +260,23 @@ bool roles_search(const Query *query, Layer *layer, const Group **group, Error *
         else
             consider_passes(query, &query->index->groups[place], false, &best);
     }
+    return best;
+}
+
+Ties roles_search_ties(const Query *query) {
+    Candidate best = find_best(query);
+    if (best.group)
+        APPEND(best.rivals.groups, best.rivals.count, best.group);
+    return best.rivals;
+}
+
+bool roles_search(const Query *query, Layer *layer, const Group **group, Error *error) {
+    Candidate best = find_best(query);
     *layer = best.layer;
     *group = best.group;
     if (query->name && best.group && query->role == ROLE_DEPTH)
         inherit_meaning(query, layer);
-    bool clear = !best.group || !best.rivals || report_rivals(query, &best, error);
-    memory_free(best.rivals);
+    bool clear = !best.rivals.count || report_rivals(query, &best, error);
+    memory_free(best.rivals.groups);
     return clear;
 }
