@@ -7,6 +7,8 @@
 enum {
     LIMIT_SIDE = 65536,             // pixels along one side of a window
     LIMIT_CHANNELS = 4096,          // in one frame, over all its parts
+    LIMIT_DEEP_SAMPLES = 1 << 30,   // in one deep part
+    LIMIT_PIXEL_SAMPLES = 65536,    // in one deep pixel
     LIMIT_RADIUS = 2048,            // pixels of blur
     LIMIT_FRAMES = 1 << 20,         // in one frame list
     LIMIT_PREROLL = 1000,           // frames on each side

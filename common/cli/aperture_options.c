@@ -22,7 +22,7 @@ const Option aperture_options[] = {
      .number = &given.roundness, .maximum = 1},
     {"squeeze", "RATIO", "anamorphic ovals: the blur's height over its width; the height is kept", "1",
      .number = &given.squeeze, .minimum = 0.25, .maximum = 4},
-    {"aperture", "FILE", "an EXR or PNG picture of the aperture, bright where it is open",
+    {"aperture", "FILE", "an EXR or PNG picture of the aperture, bright where it is open; it may be coloured",
      .text = &given.picture, .is_file = true},
     {"cats-eye", "AMOUNT", "how much the barrel cuts the shape toward the frame's corners", "0",
      .number = &given.cats_eye, .maximum = 1},
@@ -33,25 +33,21 @@ const Option aperture_options[] = {
     {0},
 };
 
-// The mean of R, G and B over the display window. A PNG's values count as stored, as a matte's do.
-static Plane read_transmission(const Frame *frame) {
+// R, G and B over the display window. A PNG's values count as stored, as a matte's do.
+static void read_transmission(const Frame *frame, Plane planes[4]) {
     Layer color = role_required(frame, &(RoleChoices){0}, ROLE_COLOR);
     Box window = color.part->display_window;
     Error error;
     if (!memory_admits(4.0 * sizeof(float) * window.width * window.height, "its display window", &error))
         fail("%s: %s", frame->origin, error.message);
     bool has_straight_alpha = frame->format == FORMAT_PNG && color.channels[3];
-    Plane planes[4] = {0};
+
     for (int index = 0; index < 3 + has_straight_alpha; index++)
         planes[index] = channel_to_plane(color.channels[index], window, 0);
-    for (int y = 0; y < window.height; y++)
-        for (int x = 0; x < window.width; x++) {
-            float *red = plane_row(&planes[0], y) + x;
-            *red = (*red + plane_row(&planes[1], y)[x] + plane_row(&planes[2], y)[x]) / 3;
-            *red *= has_straight_alpha ? plane_row(&planes[3], y)[x] : 1;
-        }
-    planes_free(planes + 1, 3);
-    return planes[0];
+    for (int index = 0; has_straight_alpha && index < 3; index++)
+        for (int y = 0; y < window.height; y++)
+            for (int x = 0; x < window.width; x++)
+                plane_row(&planes[index], y)[x] *= plane_row(&planes[3], y)[x];
 }
 
 static void load_picture(Aperture *aperture, const char *path) {
@@ -59,9 +55,10 @@ static void load_picture(Aperture *aperture, const char *path) {
     Frame *frame = frame_load(path, &error);
     if (!frame)
         fail("%s", error.message);
-    Plane transmission = read_transmission(frame);
-    bool is_open = aperture_set_picture(aperture, &transmission);
-    plane_free(&transmission);
+    Plane transmission[4] = {0};
+    read_transmission(frame, transmission);
+    bool is_open = aperture_set_colors(aperture, transmission);
+    planes_free(transmission, 4);
     frame_free(frame);
     if (!is_open)
         fail("%s: the aperture picture is all black; paint the opening white", path);

@@ -222,6 +222,8 @@ bool job_wants(Job *job, const Frame *frame) {
 }
 
 void job_write(Job *job, Frame *frame) {
+    if (!(job->tool->traits & TOOL_WRITES_DEEP))
+        frame_drop_samples(frame);
     ledger_settle(&job->state->ledger, frame);
     Ticket ticket = ledger_release(&job->state->ledger, frame);
     sink_put(job->state->sink, frame, ticket);

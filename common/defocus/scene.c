@@ -1,43 +1,52 @@
 #include "defocus/scene.h"
 
-// One channel of the result that every radius times `scale` gives.
-static Plane blur_scaled(const DefocusScene *scene, DefocusMethod *method, const void *settings, int channel,
-                         float scale) {
-    DefocusScene scaled = *scene;
-    scaled.radius = plane_new(scene->radius.width, scene->radius.height, DEFOCUS_BORDER);
-    scaled.least_radius *= scale;
-    scaled.greatest_radius *= scale;
+static Plane scaled_radii(const Plane *radii, float scale) {
+    Plane scaled = plane_new(radii->width, radii->height, DEFOCUS_BORDER);
 #pragma omp parallel for
-    for (int y = 0; y < scaled.radius.height; y++) {
-        const float *from = plane_row(&scene->radius, y);
-        float *to = plane_row(&scaled.radius, y);
+    for (int y = 0; y < scaled.height; y++) {
+        const float *from = plane_row(radii, y);
+        float *to = plane_row(&scaled, y);
 #pragma omp simd
-        for (int x = 0; x < scaled.radius.width; x++)
+        for (int x = 0; x < scaled.width; x++)
             to[x] = from[x] * scale;
     }
-    plane_extend_edges(&scaled.radius);
-    Plane result[4];
-    method(&scaled, settings, result);
-    Plane kept = result[channel];
-    result[channel] = scaled.radius;
-    planes_free(result, 4);
-    return kept;
+    plane_extend_edges(&scaled);
+    return scaled;
+}
+
+void defocus_blur_as_channel(const DefocusScene *scene, int channel, DefocusMethod *method,
+                             const void *settings, Plane result[4]) {
+    Aperture aperture = aperture_for_channel(scene->aperture, channel);
+    float scale = 1 + aperture.fringe * (float)(1 - channel);
+    DefocusScene own = *scene;
+    own.aperture = &aperture;
+    own.least_radius *= scale;
+    own.greatest_radius *= scale;
+    own.radius_scale *= scale;
+    if (scale != 1)
+        own.radius = scaled_radii(&scene->radius, scale);
+    method(&own, settings, result);
+    if (scale != 1)
+        plane_free(&own.radius);
 }
 
 void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, Plane result[4]) {
-    method(scene, settings, result);
-    float fringe = scene->aperture->fringe;
-    if (fringe == 0)
-        return;
-    plane_free(&result[0]);
-    plane_free(&result[2]);
-    result[0] = blur_scaled(scene, method, settings, 0, 1 + fringe);
-    result[2] = blur_scaled(scene, method, settings, 2, 1 - fringe);
+    defocus_blur_as_channel(scene, 1, method, settings, result);
+    for (int channel = 0; (scene->aperture->fringe != 0 || scene->aperture->colors) && channel < 3;
+         channel += 2) {
+        Plane own[4];
+        plane_free(&result[channel]);
+        defocus_blur_as_channel(scene, channel, method, settings, own);
+        result[channel] = own[channel];
+        own[channel] = (Plane){0};
+        planes_free(own, 4);
+    }
 }
 
 void defocus_scene_free(DefocusScene *scene) {
     planes_free(scene->color, 4);
     plane_free(&scene->radius);
+    margin_free(&scene->margin);
 }
 
 bool defocus_scene_is_sharp(const DefocusScene *scene) {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "image/box.h"
+#include "defocus/margin.h"
 #include "optics/aperture.h"
 
 enum { DEFOCUS_BORDER = 16 };
@@ -18,6 +18,11 @@ typedef struct {
     // NULL, or four planes to blur in place of the colour, with every weight still decided by the colour.
     // The result is then linear in them, so passes that summed to the colour still do. For dofscatter.
     const Plane *payload;
+    Margin margin; // for payloads
+    // For dofscatter, which alone makes them: what lies in front of the planes in a deep frame, and the same
+    // for the payload. Their radii are to be multiplied by radius_scale.
+    struct DeepLayers *deep, *deep_payload;
+    float radius_scale;
 } DefocusScene;
 
 // The offset of a pixel from the centre of the display window, over half its diagonal.
@@ -31,8 +36,12 @@ static inline void off_axis_position(Box display, float x, float y, float off_ax
 // Allocates and fills the four result planes.
 typedef void DefocusMethod(const DefocusScene *scene, const void *settings, Plane result[4]);
 
-// Runs the method; with a fringe, once for each colour. Alpha follows green.
+// Runs the method; with a fringe or a coloured aperture, once for each colour. Alpha follows green.
 void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, Plane result[4]);
+
+// Blurs all four planes as red (0), green or blue is.
+void defocus_blur_as_channel(const DefocusScene *scene, int channel, DefocusMethod *method,
+                             const void *settings, Plane result[4]);
 
 // When true, the channels are best left as they are.
 bool defocus_scene_is_sharp(const DefocusScene *scene);

@@ -36,12 +36,11 @@ static bool read_scene_row(const DefocusInput *input, Box window, int y, float *
                                     extremes);
 }
 
-static void check_radius(const DefocusInput *input, float radius) {
+static void check_radius(const char *origin, float radius) {
     if (radius > LIMIT_RADIUS)
         fail("%s: the blur radius reaches %.6g pixels, over the limit of %d; check the focus and the units, "
-             "or "
-             "give coc --max-radius",
-             input->origin, radius, LIMIT_RADIUS);
+             "or give coc --max-radius",
+             origin, radius, LIMIT_RADIUS);
 }
 
 static float largest_radius(const DefocusInput *input) {
@@ -63,28 +62,47 @@ static float largest_radius(const DefocusInput *input) {
     return largest;
 }
 
-Canvas defocus_canvas(const DefocusInput *input) {
-    float radius = layer_is_cropped(&input->color) ? largest_radius(input) : 0;
-    check_radius(input, radius);
+Canvas defocus_canvas_for_radius(const DefocusInput *input, float radius) {
+    check_radius(input->origin, radius);
 
     // Methods that filter at reduced size spread a little further, and the outermost pixels must stay empty.
     float reach = radius * aperture_extent(&input->aperture) * (1 + fabsf(input->aperture.fringe));
-    return canvas_around(&input->color, radius == 0 ? 0 : (int)(reach * 1.25f) + 4);
+    return canvas_with_margin(canvas_around(&input->color, radius == 0 ? 0 : (int)(reach * 1.25f) + 4).output,
+                              &input->color, input->coc.channels[0]);
 }
 
-static void extend_edges(const DefocusScene *scene, bool in_parallel) {
-#pragma omp parallel for if (in_parallel)
-    for (int index = 0; index < 5; index++)
-        plane_extend_edges(index < 4 ? &scene->color[index] : &scene->radius);
+Canvas defocus_canvas(const DefocusInput *input) {
+    return defocus_canvas_for_radius(input, layer_is_cropped(&input->color) ? largest_radius(input) : 0);
+}
+
+DefocusScene defocus_scene_start(const DefocusInput *input, const Canvas *canvas) {
+    DefocusScene scene = {.radius = plane_new(canvas->window.width, canvas->window.height, DEFOCUS_BORDER),
+                          .display = input->color.part->display_window,
+                          .aperture = &input->aperture,
+                          .margin = margin_new(canvas, &input->color, input->coc.channels[0]),
+                          .radius_scale = 1};
+    scene.display.x -= canvas->window.x;
+    scene.display.y -= canvas->window.y;
+    return scene;
+}
+
+void defocus_scene_set_range(DefocusScene *scene, const char *origin, float least, float greatest,
+                             bool any_empty) {
+    if (least <= greatest) {
+        scene->least_radius = least;
+        scene->greatest_radius = greatest;
+    }
+    check_radius(origin, max_float(-scene->least_radius, scene->greatest_radius));
+#pragma omp parallel for if (any_empty && worth_threads(scene->margin.known))
+    for (int y = 0; y < (any_empty ? scene->radius.height : 0); y++)
+        SIMD(limit_row)(plane_row(&scene->radius, y), scene->radius.width, scene->greatest_radius);
 }
 
 DefocusScene defocus_scene_read(const DefocusInput *input, const Canvas *canvas) {
-    Box window = canvas->window;
-    DefocusScene scene = {.display = input->color.part->display_window, .aperture = &input->aperture};
-    scene.display.x -= window.x;
-    scene.display.y -= window.y;
-    planes_new(scene.color, 4, window.width, window.height, DEFOCUS_BORDER);
-    scene.radius = plane_new(window.width, window.height, DEFOCUS_BORDER);
+    DefocusScene scene = defocus_scene_start(input, canvas);
+    planes_new(scene.color, 4, canvas->window.width, canvas->window.height, DEFOCUS_BORDER);
+    Box known = scene.margin.known,
+        window = {canvas->window.x + known.x, canvas->window.y + known.y, known.width, known.height};
     float least = INFINITY, greatest = -INFINITY;
     long replaced = 0;
     bool any_empty = false;
@@ -92,22 +110,15 @@ DefocusScene defocus_scene_read(const DefocusInput *input, const Canvas *canvas)
     for (int y = 0; y < window.height; y++) {
         float *rows[5], extremes[2] = {least, greatest};
         for (int index = 0; index < 5; index++)
-            rows[index] = plane_row(index < 4 ? &scene.color[index] : &scene.radius, y);
+            rows[index] = plane_row(index < 4 ? &scene.color[index] : &scene.radius, known.y + y) + known.x;
         any_empty |= read_scene_row(input, window, y, rows, extremes, &replaced);
         least = extremes[0];
         greatest = extremes[1];
     }
-    if (least <= greatest) {
-        scene.least_radius = least;
-        scene.greatest_radius = greatest;
-    }
-    check_radius(input, max_float(-scene.least_radius, scene.greatest_radius));
-    if (any_empty) {
+    defocus_scene_set_range(&scene, input->origin, least, greatest, any_empty);
 #pragma omp parallel for if (worth_threads(window))
-        for (int y = 0; y < window.height; y++)
-            SIMD(limit_row)(plane_row(&scene.radius, y), window.width, scene.greatest_radius);
-    }
-    extend_edges(&scene, worth_threads(window));
+    for (int index = 0; index < 5; index++)
+        margin_fill(&scene.margin, index < 4 ? &scene.color[index] : &scene.radius, index < 4);
     if (replaced)
         warning("%s: %ld NaN or infinite value%s kept out of the blur", input->origin, replaced,
                 replaced == 1 ? "" : "s");

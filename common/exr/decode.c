@@ -3,18 +3,8 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
-#include "exr/exr.h"
+#include "exr/chunks.h"
 #include "kernels/byte_planes.h"
-
-typedef struct {
-    char *bytes;
-    size_t size;
-    const ExrLayout *file;
-    int number;
-    const PartLayout *layout;
-    Part *part;
-    size_t pixel_size;
-} PartReader;
 
 typedef struct {
     Box box;
@@ -35,26 +25,57 @@ static bool prefix_matches(const PartReader *reader, const char *prefix, int col
                                  : load_int32(prefix) == y;
 }
 
+int64_t exr_top_chunk_count(const PartReader *reader) {
+    Box window = reader->part->data_window;
+    return (int64_t)divide_up(window.width, reader->layout->chunk_width) *
+           divide_up(window.height, reader->layout->chunk_height);
+}
+
 // Chunks are listed top to bottom and left to right, in whatever order they were written.
-static bool find_chunk(const PartReader *reader, int64_t index, Chunk *chunk) {
+char *exr_find_chunk(const PartReader *reader, int64_t index, Box *box) {
     const PartLayout *layout = reader->layout;
     Box window = reader->part->data_window;
     int across = divide_up(window.width, layout->chunk_width), column = (int)(index % across),
         row = (int)(index / across);
-    chunk->box = box_intersection(window, (Box){window.x + column * layout->chunk_width,
-                                                window.y + row * layout->chunk_height, layout->chunk_width,
-                                                layout->chunk_height});
-    chunk->raw_size = reader->pixel_size * (size_t)chunk->box.width * (size_t)chunk->box.height;
-
-    size_t prefix = exr_chunk_prefix(reader->file, reader->number);
+    *box = box_intersection(window, (Box){window.x + column * layout->chunk_width,
+                                          window.y + row * layout->chunk_height, layout->chunk_width,
+                                          layout->chunk_height});
     uint64_t offset = load_uint64(reader->bytes + layout->table + (size_t)index * sizeof(uint64_t));
-    if (offset > reader->size || reader->size - offset < prefix)
+    if (offset > reader->size || reader->size - offset < exr_chunk_prefix(reader->file, reader->number))
+        return NULL;
+
+    char *prefix = reader->bytes + offset;
+    size_t sizes =
+        exr_chunk_prefix(reader->file, reader->number) - (layout->deep ? EXR_DEEP_SIZES : sizeof(int32_t));
+    return prefix_matches(reader, prefix, column, row, box->y) ? prefix + sizes : NULL;
+}
+
+static bool find_chunk(const PartReader *reader, int64_t index, Chunk *chunk) {
+    char *size = exr_find_chunk(reader, index, &chunk->box);
+    if (!size)
         return false;
-    if (!prefix_matches(reader, reader->bytes + offset, column, row, chunk->box.y))
+    chunk->raw_size = reader->pixel_size * (size_t)chunk->box.width * (size_t)chunk->box.height;
+    chunk->data = size + 4;
+    chunk->size = (uint32_t)load_int32(size);
+    return chunk->size <= reader->size - (size_t)(chunk->data - reader->bytes);
+}
+
+struct libdeflate_decompressor *exr_inflater_new(void) {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        fail("out of memory");
+    return inflater;
+}
+
+bool exr_unpack(Compression compression, struct libdeflate_decompressor *inflater, const char *packed,
+                size_t size, uint8_t *split, size_t raw_size) {
+    if (compression == COMPRESSION_NONE ||
+        (compression == COMPRESSION_RLE ? !tinyexr_unpack_rle(packed, size, (char *)split, raw_size)
+                                        : libdeflate_zlib_decompress(inflater, packed, size, split, raw_size,
+                                                                     NULL) != LIBDEFLATE_SUCCESS))
         return false;
-    chunk->data = reader->bytes + offset + prefix;
-    chunk->size = (uint32_t)load_int32(chunk->data - 4);
-    return chunk->size <= reader->size - offset - prefix;
+    SIMD(bytes_from_differences)(split, raw_size);
+    return true;
 }
 
 // Uncompressed lines at even spacing are used where they lie, so a hop down a pipe copies nothing.
@@ -106,30 +127,20 @@ static bool decode_chunk(const PartReader *reader, int64_t index, struct libdefl
         spread_chunk(reader->part, chunk.box, (uint8_t *)chunk.data, NULL);
         return true;
     }
-    if (compression == COMPRESSION_NONE)
+    if (!exr_unpack(compression, inflater, chunk.data, chunk.size, scratch, chunk.raw_size))
         return false;
-    if (compression == COMPRESSION_RLE
-            ? !tinyexr_unpack_rle(chunk.data, chunk.size, (char *)scratch, chunk.raw_size)
-            : libdeflate_zlib_decompress(inflater, chunk.data, chunk.size, scratch, chunk.raw_size, NULL) !=
-                  LIBDEFLATE_SUCCESS)
-        return false;
-    SIMD(bytes_from_differences)(scratch, chunk.raw_size);
     spread_chunk(reader->part, chunk.box, scratch, scratch + chunk.raw_size / 2);
     return true;
 }
 
 static bool decode_chunks(const PartReader *reader, Error *error) {
     const PartLayout *layout = reader->layout;
-    Box window = reader->part->data_window;
-    int64_t count = (int64_t)divide_up(window.width, layout->chunk_width) *
-                    divide_up(window.height, layout->chunk_height);
+    int64_t count = exr_top_chunk_count(reader);
     size_t raw_size = reader->pixel_size * (size_t)layout->chunk_width * (size_t)layout->chunk_height;
     int64_t first_bad = count;
 #pragma omp parallel reduction(min : first_bad) if (count > 1 && raw_size * (size_t)count > 1 << 17)
     {
-        struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-        if (!inflater)
-            fail("out of memory");
+        struct libdeflate_decompressor *inflater = exr_inflater_new();
         uint8_t *scratch = NULL;
 #pragma omp for schedule(dynamic, divide_up(16, layout->chunk_height))
         for (int64_t index = 0; index < count; index++) {
@@ -181,6 +192,8 @@ static bool decode_with_openexr(const PartReader *reader, Error *error) {
 
 static bool decode_part(const PartReader *reader, Error *error) {
     const PartLayout *layout = reader->layout;
+    if (layout->deep)
+        return exr_decode_deep(reader, error);
     if (!layout->subsampled && share_lines(reader))
         return true;
     if (layout->subsampled && !replace_chroma_by_color(reader->part, error))

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
-#include "exr/exr.h"
+#include "exr/chunks.h"
 #include "kernels/byte_planes.h"
 
 // The low bytes of rendered pixels are noise, so higher levels take far longer and save only a few percent.
@@ -17,12 +17,8 @@ typedef struct {
     int32_t number, y, size; // the chunk's prefix, in the file's order
     int lines;
     char *packed; // NULL: written straight from the channels
+    DeepLine deep;
 } Chunk;
-
-typedef struct {
-    struct libdeflate_compressor *deflater;
-    char *raw, *packed;
-} Packer;
 
 static size_t row_size(const Channel *channel) {
     return pixel_size(channel->type) * (size_t)channel->window.width;
@@ -43,19 +39,29 @@ static void gather_chunk(const Chunk *chunk, bool split, uint8_t *raw) {
     }
 }
 
+size_t exr_pack_zip(Packer *packer, size_t size) {
+    if (!packer->deflater && !(packer->deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL)))
+        fail("out of memory");
+    packer->packed = memory_resize(packer->packed, size);
+    SIMD(bytes_to_differences)((uint8_t *)packer->raw, size);
+    return libdeflate_zlib_compress(packer->deflater, packer->raw, size, packer->packed, size - 1);
+}
+
+void exr_packer_free(Packer *packer) {
+    libdeflate_free_compressor(packer->deflater);
+    memory_free(packer->raw);
+    memory_free(packer->packed);
+}
+
 // Returns the packed size, or 0 if packing does not help.
 static size_t pack_chunk(const Chunk *chunk, Packer *packer) {
     size_t size = (size_t)chunk->size, packed_size;
     bool zip = chunk->compression == COMPRESSION_ZIP || chunk->compression == COMPRESSION_ZIPS;
     packer->raw = memory_resize(packer->raw, size);
-    packer->packed = memory_resize(packer->packed, zip ? size : TINYEXR_PACKED_ROOM(size));
     gather_chunk(chunk, zip, (uint8_t *)packer->raw);
-    if (zip) {
-        if (!packer->deflater && !(packer->deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL)))
-            fail("out of memory");
-        SIMD(bytes_to_differences)((uint8_t *)packer->raw, size);
-        return libdeflate_zlib_compress(packer->deflater, packer->raw, size, packer->packed, size - 1);
-    }
+    if (zip)
+        return exr_pack_zip(packer, size);
+    packer->packed = memory_resize(packer->packed, TINYEXR_PACKED_ROOM(size));
     if (chunk->compression == COMPRESSION_RLE) {
         packed_size = tinyexr_pack_rle(packer->raw, size, packer->packed);
     } else {
@@ -78,23 +84,26 @@ static void pack_chunks(Chunk *chunks, size_t count, char *room, bool worth_thre
         Packer packer = {0};
 #pragma omp for schedule(dynamic)
         for (size_t index = 0; index < count; index++) {
-            size_t size = pack_chunk(&chunks[index], &packer);
+            Chunk *chunk = &chunks[index];
+            bool packs = chunk->compression != COMPRESSION_NONE;
+            if (chunk->part->deep.starts)
+                chunk->deep = exr_pack_deep_line(chunk->part, chunk->y, packs, &packer);
+            size_t size = packs && !chunk->deep.bytes ? pack_chunk(chunk, &packer) : 0;
             if (size) {
-                chunks[index].packed = memcpy(room + atomic_fetch_add(&used, size), packer.packed, size);
-                chunks[index].size = (int32_t)size;
+                chunk->packed = memcpy(room + atomic_fetch_add(&used, size), packer.packed, size);
+                chunk->size = (int32_t)size;
             }
         }
-        libdeflate_free_compressor(packer.deflater);
-        memory_free(packer.raw);
-        memory_free(packer.packed);
+        exr_packer_free(&packer);
     }
 }
 
-static size_t list_chunks(const Frame *frame, Compression compression, Chunk **chunks) {
+static size_t list_chunks(const Frame *frame, Compression wanted, Chunk **chunks) {
     size_t count = 0;
-    int step = exr_chunk_lines(compression);
     for (int number = 0; number < frame->part_count; number++) {
         const Part *part = frame->parts[number];
+        Compression compression = exr_part_compression(part, wanted);
+        int step = exr_chunk_lines(compression);
         Box window = part->data_window;
         size_t line_size = part_pixel_size(part) * (size_t)window.width;
         if (line_size * (size_t)min_int(step, window.height) > INT32_MAX)
@@ -117,6 +126,26 @@ static void add_piece(ExrEncoding *encoding, void *bytes, size_t size) {
         APPEND(encoding->pieces, encoding->piece_count, (struct iovec){bytes, size});
 }
 
+// Returns its size.
+static size_t add_deep_line(ExrEncoding *encoding, const Chunk *chunk) {
+    const Part *part = chunk->part;
+    const uint32_t *starts = deep_row_starts(&part->deep, chunk->y);
+    size_t count = chunk->deep.lacks_samples ? starts[part->deep.window.width] - starts[0] : 0;
+    APPEND(encoding->deep_lines, encoding->deep_line_count, chunk->deep.bytes);
+    add_piece(encoding, chunk->deep.bytes, chunk->deep.size);
+    for (int index = 0; count && index < part->channel_count; index++)
+        add_piece(encoding, channel_sample(part->channels[index], starts[0]),
+                  count * pixel_size(part->channels[index]->type));
+    return chunk->deep.size + count * part_pixel_size(part);
+}
+
+static bool has_deep_part(const Frame *frame) {
+    for (int number = 0; number < frame->part_count; number++)
+        if (frame->parts[number]->deep.starts)
+            return true;
+    return false;
+}
+
 static void add_chunk_data(ExrEncoding *encoding, const Chunk *chunk) {
     if (chunk->packed) {
         add_piece(encoding, chunk->packed, (size_t)chunk->size);
@@ -134,10 +163,10 @@ static ExrEncoding encode_lossless(Frame *frame, Compression compression) {
     encoding.header = exr_format_header(frame, compression, &header_size);
     Chunk *chunks = NULL;
     size_t count = list_chunks(frame, compression, &chunks), raw_size = (size_t)frame_size(frame);
-    if (compression != COMPRESSION_NONE) {
+    if (compression != COMPRESSION_NONE)
         encoding.chunks = memory_allocate(raw_size);
+    if (compression != COMPRESSION_NONE || has_deep_part(frame))
         pack_chunks(chunks, count, encoding.chunks, raw_size > 1 << 16);
-    }
 
     // The offset table, and after it every chunk's prefix, share the header's block.
     bool multipart = frame->part_count > 1;
@@ -150,9 +179,11 @@ static ExrEncoding encode_lossless(Frame *frame, Compression compression) {
         const Chunk *chunk = &chunks[index];
         int32_t fields[3] = {chunk->number, chunk->y, chunk->size};
         memcpy(encoding.header + header_size + index * sizeof offset, &offset, sizeof offset);
-        add_piece(&encoding, memcpy(prefix, fields + !multipart, prefix_size), prefix_size);
-        add_chunk_data(&encoding, chunk);
-        offset += prefix_size + (size_t)chunk->size;
+        size_t own_prefix = chunk->deep.bytes ? prefix_size - sizeof chunk->size : prefix_size;
+        add_piece(&encoding, memcpy(prefix, multipart ? fields : fields + 1, own_prefix), own_prefix);
+        if (!chunk->deep.bytes)
+            add_chunk_data(&encoding, chunk);
+        offset += own_prefix + (chunk->deep.bytes ? add_deep_line(&encoding, chunk) : (size_t)chunk->size);
     }
     memory_free(chunks);
     return encoding;
@@ -204,6 +235,8 @@ static ExrEncoding encode_lossy(Frame *frame, Compression compression, ChannelTe
 }
 
 ExrEncoding exr_encode(Frame *frame, Compression compression, ChannelTest *is_color) {
+    if (compression >= COMPRESSION_PXR24 && has_deep_part(frame))
+        compression = COMPRESSION_ZIP;
     return compression < COMPRESSION_PXR24 ? encode_lossless(frame, compression)
                                            : encode_lossy(frame, compression, is_color);
 }
@@ -212,5 +245,8 @@ void exr_encoding_free(ExrEncoding *encoding) {
     memory_free(encoding->pieces);
     memory_free(encoding->header);
     memory_free(encoding->chunks);
+    for (size_t index = 0; index < encoding->deep_line_count; index++)
+        memory_free(encoding->deep_lines[index]);
+    memory_free((void *)encoding->deep_lines);
     *encoding = (ExrEncoding){0};
 }

@@ -35,7 +35,7 @@ extern const char *const compression_names[COMPRESSION_COUNT + 1];
 // How one part's pixels are stored.
 typedef struct {
     Compression compression;
-    bool tiled, subsampled;
+    bool tiled, subsampled, deep;
     int chunk_width, chunk_height;
     int64_t chunk_count; // over all mip levels; the top level comes first
     size_t table;        // where its chunk offsets are
@@ -53,7 +53,8 @@ size_t exr_header_size(const char *bytes, size_t size);
 // Checks the headers, and gives the frame its parts, attributes and channels, without storage.
 // The caller frees layout->parts either way.
 bool exr_parse_header(const char *bytes, size_t header_size, Frame *frame, ExrLayout *layout, Error *error);
-// The bytes before a chunk's data, of which the last four are its size.
+enum { EXR_DEEP_SIZES = 24 }; // three numbers of eight bytes
+// The bytes before a chunk's data, of which the last four, or EXR_DEEP_SIZES, give its size.
 size_t exr_chunk_prefix(const ExrLayout *layout, int part);
 // Fills in the channels. `bytes` must be from memory_allocate, since uncompressed channels share it.
 bool exr_decode(char *bytes, size_t size, const ExrLayout *layout, Frame *frame, Error *error);
@@ -63,17 +64,21 @@ typedef struct {
     struct iovec *pieces;
     size_t piece_count;
     char *header, *chunks;
+    char **deep_lines;
+    size_t deep_line_count;
 } ExrEncoding;
 
 typedef bool ChannelTest(const Part *part, const Channel *channel);
 
 // A part that a lossy codec would damage in anything but colour is stored as ZIP instead. `is_color` may be
-// NULL for a lossless one.
+// NULL for a lossless one. Deep parts are ZIPS unless `compression` is none, and keep a frame from lossy
+// codecs.
 ExrEncoding exr_encode(Frame *frame, Compression compression, ChannelTest *is_color);
 void exr_encoding_free(ExrEncoding *encoding);
 
 // The magic number and the headers. Sorts the channels, as files have them.
 char *exr_format_header(Frame *frame, Compression compression, size_t *size);
+Compression exr_part_compression(const Part *part, Compression wanted);
 void exr_sort_channels(Part *part);
 int exr_chunk_lines(Compression compression);
 // The part as OpenEXR is to read or write it. The caller frees its `channels`.

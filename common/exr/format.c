@@ -61,13 +61,20 @@ static const char *stored_name(const Attribute *item, const Part *first) {
     return agrees ? item->name : "postlens/chromaticities";
 }
 
+Compression exr_part_compression(const Part *part, Compression wanted) {
+    return part->deep.starts && wanted != COMPRESSION_NONE ? COMPRESSION_ZIPS : wanted;
+}
+
 static void put_part(Header *header, const Part *part, const Part *first, Compression compression) {
     put_channels(header, part);
     put_attribute(header, "compression", "compression", &(uint8_t){compression}, 1);
     put_window(header, "dataWindow", part->data_window);
     put_window(header, "displayWindow", part->display_window);
     put_attribute(header, "lineOrder", "lineOrder", "", 1);
-    put_attribute(header, "type", "string", "scanlineimage", strlen("scanlineimage"));
+    const char *type = part->deep.starts ? "deepscanline" : "scanlineimage";
+    put_attribute(header, "type", "string", type, strlen(type));
+    if (part->deep.starts)
+        put_if_absent(header, part, "version", "int", &(int32_t){1}, 4);
     put_if_absent(header, part, "pixelAspectRatio", "float", &(float){1}, 4);
     put_if_absent(header, part, "screenWindowCenter", "v2f", (float[]){0, 0}, 8);
     put_if_absent(header, part, "screenWindowWidth", "float", &(float){1}, 4);
@@ -78,17 +85,20 @@ static void put_part(Header *header, const Part *part, const Part *first, Compre
 }
 
 char *exr_format_header(Frame *frame, Compression compression, size_t *size) {
-    bool multipart = frame->part_count > 1;
+    bool multipart = frame->part_count > 1, deep = false;
     Header header = {0};
     put(&header, EXR_MAGIC "\0\0\0", 8);
     for (int number = 0; number < frame->part_count; number++) {
         Part *part = frame->parts[number];
         exr_sort_channels(part);
-        put_part(&header, part, frame->parts[0], compression);
-        if (multipart) {
-            int32_t chunks = divide_up(part->data_window.height, exr_chunk_lines(compression));
-            char *name = string_format("part%d", number);
+        Compression own = exr_part_compression(part, compression);
+        put_part(&header, part, frame->parts[0], own);
+        deep |= part->deep.starts != NULL;
+        int32_t chunks = divide_up(part->data_window.height, exr_chunk_lines(own));
+        if (multipart || deep)
             put_attribute(&header, "chunkCount", "int", &chunks, 4);
+        if (multipart) {
+            char *name = string_format("part%d", number);
             put_if_absent(&header, part, "name", "string", name, strlen(name));
             memory_free(name);
         }
@@ -96,8 +106,8 @@ char *exr_format_header(Frame *frame, Compression compression, size_t *size) {
     }
     if (multipart)
         put(&header, "", 1);
-    int32_t version =
-        EXR_VERSION | (multipart ? EXR_MULTIPART : 0) | (header.long_names ? EXR_LONG_NAMES : 0);
+    int32_t version = EXR_VERSION | (deep ? EXR_DEEP : 0) | (multipart ? EXR_MULTIPART : 0) |
+                      (header.long_names ? EXR_LONG_NAMES : 0);
     memcpy(header.data.bytes + 4, &version, 4);
     *size = header.data.size;
     return (char *)header.data.bytes;

@@ -41,6 +41,9 @@ const char *openexr_read_luminance_chroma(const char *bytes, size_t size, const 
 const char *openexr_write(const char *headers, size_t size, const OpenExrPart *parts, int part_count,
                           int threads, void *(*resize)(void *, size_t), char **result, size_t *result_size);
 
+// MurmurHash3 of 32 bits, by which Cryptomatte turns a name into an id.
+unsigned openexr_murmur_hash(const char *text);
+
 #ifdef __cplusplus
 }
 #endif

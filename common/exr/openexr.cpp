@@ -11,6 +11,7 @@
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
+#include <ImfIDManifest.h>
 #include <ImfIO.h>
 #include <ImfInputPart.h>
 #include <ImfMultiPartInputFile.h>
@@ -159,4 +160,8 @@ const char *openexr_write(const char *headers, size_t size, const OpenExrPart *p
     *result = destination.bytes;
     *result_size = destination.size;
     return problem;
+}
+
+unsigned openexr_murmur_hash(const char *text) {
+    return Imf::IDManifest::MurmurHash32(std::string(text));
 }

@@ -15,7 +15,8 @@ int exr_chunk_lines(Compression compression) {
 }
 
 size_t exr_chunk_prefix(const ExrLayout *layout, int part) {
-    return (layout->multipart ? 4 : 0) + (layout->parts[part].tiled ? 16 : 4) + 4;
+    return (layout->multipart ? 4 : 0) + (layout->parts[part].tiled ? 16 : 4) +
+           (layout->parts[part].deep ? EXR_DEEP_SIZES : 4);
 }
 
 // Steps over one attribute. Returns NULL if it goes on past `end`.
@@ -139,8 +140,9 @@ static bool parse_tiles(const Attributes *stored, Box window, PartLayout *layout
 
 static bool parse_layout(const Attributes *stored, int flags, Part *part, PartLayout *layout, Error *error) {
     const char *type = attributes_string(stored, "type");
-    if (flags & EXR_DEEP || (type && strncmp(type, "deep", 4) == 0))
-        return error_set(error, "is a deep image; flatten it first, for example with oiiotool --flatten");
+    layout->deep = type && strncmp(type, "deep", 4) == 0;
+    if (flags & EXR_DEEP && !(flags & EXR_MULTIPART) && !layout->deep)
+        return error_set(error, "is marked as deep, but its header gives no deep type");
     uint8_t compression;
     if (!attributes_get(stored, "compression", "compression", &compression, 1))
         return error_set(error, "has no compression in its header");
@@ -151,7 +153,15 @@ static bool parse_layout(const Attributes *stored, int flags, Part *part, PartLa
         !parse_window(stored, "displayWindow", &part->display_window, error) ||
         !parse_channels(stored, part, layout, error))
         return false;
-    layout->tiled = flags & EXR_MULTIPART ? type && strcmp(type, "tiledimage") == 0 : flags & EXR_TILED;
+    if (layout->deep && (compression > COMPRESSION_ZIP || layout->subsampled))
+        return error_set(error, "is deep, but compressed or subsampled as only flat images may be");
+    if (layout->deep) {
+        attributes_remove(&part->attributes, "version");
+        attributes_remove(&part->attributes, "maxSamplesPerPixel");
+    }
+    layout->tiled = flags & EXR_MULTIPART || layout->deep
+                        ? type && (strcmp(type, "tiledimage") == 0 || strcmp(type, "deeptile") == 0)
+                        : flags & EXR_TILED;
     if (layout->tiled)
         return parse_tiles(stored, part->data_window, layout, error);
     layout->chunk_width = part->data_window.width;

@@ -13,7 +13,34 @@ void channel_allocate(Channel *channel) {
     channel->pixels = channel->storage;
 }
 
+uint32_t *part_make_deep(Part *part) {
+    Box window = part->data_window;
+    part->deep = (DeepIndex){window, NEW_ARRAY(uint32_t, (size_t)window.width * (size_t)window.height + 1)};
+    return part->deep.starts;
+}
+
+void channel_allocate_samples(Channel *channel, const DeepIndex *index) {
+    memory_free(channel->samples);
+    channel->samples = memory_allocate(deep_sample_count(index) * pixel_size(channel->type));
+}
+
+void frame_drop_samples(Frame *frame) {
+    for (int number = 0; number < frame->part_count; number++) {
+        Part *part = frame->parts[number];
+        if (!part->deep.starts)
+            continue;
+        for (int index = 0; index < part->channel_count; index++) {
+            memory_free(part->channels[index]->samples);
+            part->channels[index]->samples = NULL;
+        }
+        memory_free(part->deep.starts);
+        part->deep = (DeepIndex){0};
+        attributes_remove(&part->attributes, "deepImageState");
+    }
+}
+
 static void channel_free(Channel *channel) {
+    memory_free(channel->samples);
     memory_free(channel->name);
     memory_free(channel->storage);
     memory_free(channel);
@@ -23,6 +50,7 @@ static void part_free(Part *part) {
     for (int index = 0; index < part->channel_count; index++)
         channel_free(part->channels[index]);
     memory_free(part->channels);
+    memory_free(part->deep.starts);
     attributes_free(&part->attributes);
     memory_free(part);
 }

@@ -18,13 +18,21 @@ typedef struct {
     char *pixels;
     size_t row_bytes;
     void *storage;
+    void *samples; // of a deep part, in the order of its DeepIndex; the pixels are then their flattening
 } Channel;
+
+// Where the samples of a deep part lie.
+typedef struct {
+    Box window;       // the part's data window when it was made deep
+    uint32_t *starts; // each pixel's first sample, row by row, and then their number; NULL for a flat part
+} DeepIndex;
 
 typedef struct {
     Box data_window, display_window;
     Channel **channels; // in no particular order; a Channel stays put until it is removed
     int channel_count;
     Attributes attributes; // everything but the layout: name, view and pixelAspectRatio are here
+    DeepIndex deep;
 } Part;
 
 // What has been done to a frame: one line for each tool, in its first part's header.
@@ -57,6 +65,26 @@ static inline char *channel_row(const Channel *channel, int y) {
 static inline Box channel_data(const Channel *channel) {
     return box_is_empty(channel->data) ? channel->window : channel->data;
 }
+
+// A row's entry for the pixel after its last is valid too.
+static inline uint32_t *deep_row_starts(const DeepIndex *index, int y) {
+    return index->starts + (size_t)(y - index->window.y) * (size_t)index->window.width;
+}
+
+static inline uint32_t deep_sample_count(const DeepIndex *index) {
+    return *deep_row_starts(index, index->window.y + index->window.height);
+}
+
+static inline char *channel_sample(const Channel *channel, uint32_t sample) {
+    return (char *)channel->samples + sample * pixel_size(channel->type);
+}
+
+// Gives the part an index without samples, and returns its starts for the caller to fill in.
+uint32_t *part_make_deep(Part *part);
+// With undefined contents.
+void channel_allocate_samples(Channel *channel, const DeepIndex *index);
+// Leaves the flattening of every deep part.
+void frame_drop_samples(Frame *frame);
 
 // Gives the channel fresh storage of its own, with undefined contents.
 void channel_allocate(Channel *channel);

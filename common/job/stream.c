@@ -126,6 +126,16 @@ static bool admit(Stream *stream, const Frame *frame, const ExrLayout *layout, E
     return memory_admits(needed, what, error);
 }
 
+// `start` is where its sizes end.
+static bool read_last_deep_chunk(Stream *stream, size_t start, size_t *end, Error *error) {
+    const char *sizes = stream->bytes + start - EXR_DEEP_SIZES;
+    uint64_t table = load_uint64(sizes), samples = load_uint64(sizes + 8);
+    if (!memory_admits((double)start + (double)table + (double)samples, "the file", error))
+        return false;
+    *end = start + table + samples;
+    return need(stream, *end, 0) || cut_short(stream, error);
+}
+
 // Reads up to the end of the last chunk, and says where that is.
 static bool read_exr_chunks(Stream *stream, const Frame *frame, const ExrLayout *layout, size_t *end,
                             Error *error) {
@@ -134,7 +144,9 @@ static bool read_exr_chunks(Stream *stream, const Frame *frame, const ExrLayout 
         return cut_short(stream, error);
     uint64_t last = 0;
     int last_part = 0;
+    bool any_deep = false;
     for (int number = 0; number < layout->part_count; number++) {
+        any_deep |= layout->parts[number].deep;
         for (int64_t index = 0; index < layout->parts[number].chunk_count; index++) {
             uint64_t offset =
                 load_uint64(stream->bytes + layout->parts[number].table + index * sizeof offset);
@@ -151,12 +163,14 @@ static bool read_exr_chunks(Stream *stream, const Frame *frame, const ExrLayout 
     size_t prefix = exr_chunk_prefix(layout, last_part);
     size_t largest =
         part_pixel_size(frame->parts[last_part]) * (size_t)part->chunk_width * (size_t)part->chunk_height;
-    if ((double)last > 9 * frame_size(frame) + 4.0 * (double)layout->tables_end + SLAB)
+    if (!any_deep && (double)last > 9 * frame_size(frame) + 4.0 * (double)layout->tables_end + SLAB)
         return error_set(error, "has a damaged chunk table; render or copy it again");
     if (!memory_admits((double)last, "the file", error))
         return false;
-    if (!need(stream, last + prefix, largest))
+    if (!need(stream, last + prefix, part->deep ? SLAB + last / 16 : largest))
         return cut_short(stream, error);
+    if (part->deep)
+        return read_last_deep_chunk(stream, last + prefix, end, error);
     size_t size = (uint32_t)load_int32(stream->bytes + last + prefix - 4);
     if (size > 2 * largest + READ_AHEAD)
         return error_set(error, "has a damaged last chunk; render or copy it again");

@@ -8,7 +8,7 @@
 
 enum { APERTURE_MOST_BLADES = 16, APERTURE_PICTURE_SIZE = 512, APERTURE_PICTURE_LEVELS = 9 };
 
-typedef struct {
+typedef struct Aperture {
     int blades;           // 0 is a disc; 3 to 16 a polygon whose circumradius is the blur radius
     float rotation;       // radians, anticlockwise. At 0, behind the focus plane, one flat side faces right
     float roundness;      // 0 straight blades, 1 a disc
@@ -19,6 +19,7 @@ typedef struct {
     float picture_extent; // the picture's farthest open point, in radii
     Plane picture;        // transmission over the square around the disc; no pixels when unused
     Plane halvings[APERTURE_PICTURE_LEVELS - 1]; // of the picture, for small sprites
+    struct Aperture *colors; // of a coloured picture: three that hold just its red, green and blue; else NULL
 
 } Aperture;
 
@@ -27,6 +28,11 @@ typedef struct {
 // Gives the aperture a copy of a picture of any size, centred and fitted by its longer side, as it looks
 // behind the focus plane. False when no pixel is above 0. Copies of the Aperture share the picture.
 bool aperture_set_picture(Aperture *aperture, const Plane *picture);
+// The same for a picture in red, green and blue. `picture` becomes their mean, which also stands in for one
+// that is all black.
+bool aperture_set_colors(Aperture *aperture, const Plane colors[3]);
+// The aperture through which that colour passes.
+Aperture aperture_for_channel(const Aperture *aperture, int channel);
 void aperture_free(Aperture *aperture);
 
 // Whether it is an evenly lit disc or ellipse, the same all over the frame.

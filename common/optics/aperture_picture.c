@@ -1,6 +1,9 @@
 // A custom aperture's picture, resampled to a fixed size and halved repeatedly.
 #include <math.h>
 
+#include <string.h>
+
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "optics/aperture.h"
 
@@ -61,7 +64,45 @@ bool aperture_set_picture(Aperture *aperture, const Plane *picture) {
     return true;
 }
 
-void aperture_free(Aperture *aperture) {
+bool aperture_set_colors(Aperture *aperture, const Plane colors[3]) {
+    Plane mean = plane_new(colors->width, colors->height, 0);
+    bool is_grey = true;
+    for (int y = 0; y < mean.height; y++) {
+        const float *red = plane_row(&colors[0], y), *green = plane_row(&colors[1], y),
+                    *blue = plane_row(&colors[2], y);
+        for (int x = 0; x < mean.width; x++) {
+            plane_row(&mean, y)[x] = (red[x] + green[x] + blue[x]) / 3;
+            is_grey &= !islessgreater(red[x], green[x]) && !islessgreater(green[x], blue[x]);
+        }
+    }
+    bool is_open = aperture_set_picture(aperture, &mean);
+    plane_free(&mean);
+    aperture->colors = is_open && !is_grey ? NEW_ARRAY(Aperture, 3) : NULL;
+    for (int channel = 0; aperture->colors && channel < 3; channel++)
+        aperture_set_picture(&aperture->colors[channel], &colors[channel]);
+    return is_open;
+}
+
+Aperture aperture_for_channel(const Aperture *aperture, int channel) {
+    Aperture own = *aperture;
+    const Aperture *color = aperture->colors ? &aperture->colors[channel] : NULL;
+    own.colors = NULL;
+    if (color && color->picture.pixels) {
+        own.picture = color->picture;
+        memcpy(own.halvings, color->halvings, sizeof own.halvings);
+    }
+    return own;
+}
+
+static void free_picture(Aperture *aperture) {
     plane_free(&aperture->picture);
     planes_free(aperture->halvings, APERTURE_PICTURE_LEVELS - 1);
+}
+
+void aperture_free(Aperture *aperture) {
+    for (int channel = 0; aperture->colors && channel < 3; channel++)
+        free_picture(&aperture->colors[channel]);
+    memory_free(aperture->colors);
+    aperture->colors = NULL;
+    free_picture(aperture);
 }

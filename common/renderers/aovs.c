@@ -189,15 +189,13 @@ AovList aovs_choose(const Frame *frame, const RoleChoices *roles, const char *co
     Chooser chooser = {frame, roles, .cycles = light_passes_find(frame, roles)};
     role_find(frame, roles, ROLE_COLOR, &chooser.color, &(Error){0});
     for (int index = 0; index < count; index++) {
-        char *list = string_copy(requests[index]), *rest = list;
-        for (char *name; (name = strsep(&rest, ","));) {
-            name += strspn(name, " ");
-            if (strcasecmp(name, "all") == 0)
+        Names names = names_split(requests[index]);
+        for (int name = 0; name < names.count; name++)
+            if (strcasecmp(names.items[name], "all") == 0)
                 take_all(&chooser);
-            else if (*name)
-                take_named(&chooser, name);
-        }
-        memory_free(list);
+            else
+                take_named(&chooser, names.items[name]);
+        names_free(&names);
     }
     find_sets(&chooser);
     memory_free(chooser.unproven.items);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "renderers/channel_names.h"
+#include "renderers/roles/search.h"
 
 // Blender puts the view after a dot, and Nuke after an underscore in a part's name.
 static void cut_view(const Frame *frame, char *name, const char *separators) {
@@ -36,6 +37,32 @@ Names layer_names(const Frame *frame) {
         for (int index = 0; index < frame->parts[number]->channel_count; index++)
             names_add(&names,
                       layer_name_of(frame, frame->parts[number], frame->parts[number]->channels[index]));
+    return names;
+}
+
+Names view_layers_with_coc(const Frame *frame) {
+    Names names = {0};
+    for (int number = 0; number < frame->part_count; number++) {
+        const Part *part = frame->parts[number];
+        const char *owner = attributes_string(&part->attributes, OWNER_ATTRIBUTE);
+        names_add(&names, owner ? string_copy(owner) : NULL);
+        for (int index = 0; index < part->channel_count; index++) {
+            const char *name = part->channels[index]->name, *dot = strrchr(name, '.');
+            if (!dot || strcmp(dot + 1, role_names[ROLE_COC]) != 0)
+                continue;
+            char *scope = string_format("%.*s", (int)(dot - name), name);
+            cut_view(frame, scope, ".");
+            names_add(&names, *scope ? string_copy(scope) : NULL);
+            memory_free(scope);
+        }
+    }
+    return names;
+}
+
+Names names_split(const char *list) {
+    Names names = {0};
+    for (const char *at = list; at && *(at += strspn(at, ", ")); at += strcspn(at, ","))
+        names_add(&names, string_format("%.*s", (int)strcspn(at, ","), at));
     return names;
 }
 

@@ -77,7 +77,7 @@ headers() {
     mkdir folder.exr
     tonemap good.exr -o picture.png
     for case in 'empty.exr: is empty' 'text.exr: is not an EXR' 'header.exr: is cut short' \
-        'pixels.exr: is cut short' 'deep.exr: is a deep image' 'codec.exr: uses the unknown compression' \
+        'pixels.exr: is cut short' 'deep.exr: is marked as deep' 'codec.exr: uses the unknown compression' \
         'folder.exr: cannot read' 'absent.exr: cannot read' 'picture.png: is a PNG'; do
         refused 1 "exrprobe: $case" copy "${case%%:*}" -o out.exr
     done

@@ -8,9 +8,12 @@ void kernel_picture(const Aperture *aperture, int size, Plane planes[4]) {
     float radius = (float)size / 2 * min_float(aperture->squeeze, 1) / (1 + fabsf(aperture->fringe));
     float first = (1 - (float)size) / 2, corner = sqrtf(0.5f);
     Sprite sprites[3];
-    for (int plane = 0; plane < 3; plane++)
-        sprites[plane] =
-            aperture_stencil(aperture, radius * (1 + aperture->fringe * (float)(1 - plane)), corner, -corner);
+    Aperture colors[3];
+    for (int plane = 0; plane < 3; plane++) {
+        colors[plane] = aperture_for_channel(aperture, plane);
+        sprites[plane] = aperture_stencil(
+            &colors[plane], radius * (1 + aperture->fringe * (float)(1 - plane)), corner, -corner);
+    }
     planes_new(planes, 4, size, size, 0);
 #pragma omp parallel for
     for (int y = 0; y < size; y++) {

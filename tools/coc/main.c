@@ -5,7 +5,9 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "cli/job.h"
+#include "deep_radius.h"
 #include "preview.h"
+#include "renderers/layer_names.h"
 #include "shot.h"
 
 static Settings settings;
@@ -24,7 +26,7 @@ static const Option options[] = {
      .number = &settings.sensor, .minimum = 0.001, .maximum = 1e6},
     {"focus", "DIST", "distance that is in focus, in scene units, or inf",
      .number = &settings.focus, .minimum = 1e-6, .maximum = INFINITY},
-    {"focus-at", "X,Y", "focus on this pixel in every frame; Y counts down from the top",
+    {"focus-at", "X,Y", "focus on the surface at this pixel in every frame; Y counts down from the top",
      .numbers = &settings.focus_at, .count = 2, .minimum = -LIMIT_COORDINATE, .maximum = LIMIT_COORDINATE},
     {"keys", "FILE", "lines of frame, focus, f-stop and focal length; what it keys overrides those options",
      .text = &settings.keys, .is_file = true},
@@ -65,6 +67,8 @@ static const Option options[] = {
      .text = &settings.matte_depth},
     {"matte-threshold", "VALUE", "a pixel is inside --matte above this; lower it to catch wisps of hair", "0.5",
      .number = &settings.matte_threshold, .maximum = 1},
+    {"matte-scale", "FACTOR", "in place of a depth, multiply the radius by this inside --matte; 0 keeps it sharp",
+     .number = &settings.matte_scale, .maximum = 1000},
     {"preview", NULL, "tint the colour: red is near, green is sharp (radius under 0.5) and blue is far",
      .flag = &settings.preview},
     {0}};
@@ -85,6 +89,7 @@ static const Tool tool = {
                 "coc --ranges 1,2,5,20 --near-radius 12 --far-radius 6 shot.exr -o with-coc.exr",
     .tables = {options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_DEPTH) | ROLE_BIT(ROLE_MATTE),
+    .traits = TOOL_WRITES_DEEP,
 };
 
 // A grey picture, or none, has no channels to tint, and gets R, G and B for it.
@@ -118,8 +123,12 @@ static void add_radius(Shot *shot, Frame *frame, int view, bool wanted) {
     if (!wanted)
         return;
     shot_add_matte(shot, &take, &curve, &source);
-    const Channel *radius = role_add_channel(frame, shot->roles, ROLE_COC, take.part);
-    radius_fill(&source, &curve, radius);
+    Channel *radius = role_add_channel(frame, shot->roles, ROLE_COC, take.part);
+    if (take.part->deep.starts && !settings.preview)
+        deep_radius_fill(&source, &curve, take.part, radius);
+    else
+        radius_fill(&source, &curve, radius);
+    frame_free(take.named_matte);
     if (settings.preview)
         add_preview(&take, radius);
     step_done("radius", &start);
@@ -142,8 +151,9 @@ static void prepare(const Job *job, Shot *shot) {
     settings_check(&settings, &job->arguments);
     bool has_matte = job->roles.channels[ROLE_MATTE] || job->roles.files[ROLE_MATTE];
     if (!has_matte && (option_was_given(&job->arguments, "matte-depth") ||
-                       option_was_given(&job->arguments, "matte-threshold")))
-        fail_usage("--matte-depth and --matte-threshold need --matte or --matte-file");
+                       option_was_given(&job->arguments, "matte-threshold") ||
+                       option_was_given(&job->arguments, "matte-scale")))
+        fail_usage("--matte-depth, --matte-threshold and --matte-scale need --matte or --matte-file");
     Error error;
     if (settings.keys && !keys_load(settings.keys, &shot->keys, &error))
         fail("%s", error.message);
@@ -158,10 +168,19 @@ int main(int argc, char **argv) {
     shot.roles = &job->roles;
     prepare(job, &shot);
     job->reach.past = settings.smooth;
+    Names layers = names_split(job->roles.layer);
     for (Frame *frame; (frame = job_read(job));) {
-        process(job, &shot, frame);
+        for (int layer = 0; layer < max_int(layers.count, 1); layer++) {
+            job->roles.layer = layers.count ? layers.items[layer] : NULL;
+            shot.layer = layer;
+            process(job, &shot, frame);
+        }
+        if (settings.preview)
+            frame_drop_samples(frame);
         job_write(job, frame);
     }
     keys_free(&shot.keys);
-    return job_finish(job);
+    int status = job_finish(job);
+    names_free(&layers);
+    return status;
 }

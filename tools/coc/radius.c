@@ -27,17 +27,29 @@ float inverse_depth_at(const DepthSource *source, int x, int y) {
     return inverse[0];
 }
 
-static void apply_matte(const DepthSource *source, int x, int y, int count, float *inverse) {
-    float matte[SPAN], other[SPAN];
-    read_span(source->matte, x, y, count, 0, matte);
-    if (source->matte_depth) {
-        read_span(source->matte_depth, x, y, count, NAN, other);
-        SIMD(depth_to_inverse)(&source->encoding, x, y, count, other);
-    } else {
-        for (int index = 0; index < round_up(count, SIMD_MOST_LANES); index++)
-            other[index] = source->matte_inverse_depth;
+void radius_of_span(const DepthSource *source, const RadiusCurve *curve, SpanMasks *masks, int count,
+                    float *values) {
+    if (source->matte && isnan(source->matte_scale)) {
+        for (int index = 0; !source->matte_depth && index < round_up(count, SIMD_MOST_LANES); index++)
+            masks->matte_inverse_depth[index] = source->matte_inverse_depth;
+        SIMD(override_depth)
+        (masks->matte, source->matte_threshold, masks->matte_inverse_depth, count, values);
     }
-    SIMD(override_depth)(matte, source->matte_threshold, other, count, inverse);
+    SIMD(radius_row)(curve, curve->weapon_mask ? masks->weapon : NULL, count, values);
+    if (source->matte && !isnan(source->matte_scale))
+        SIMD(scale_by_matte)(masks->matte, source->matte_scale, curve, count, values);
+}
+
+static void read_masks(const DepthSource *source, const RadiusCurve *curve, int x, int y, int count,
+                       SpanMasks *masks) {
+    if (source->matte)
+        read_span(source->matte, x, y, count, 0, masks->matte);
+    if (source->matte_depth) {
+        read_span(source->matte_depth, x, y, count, NAN, masks->matte_inverse_depth);
+        SIMD(depth_to_inverse)(&source->encoding, x, y, count, masks->matte_inverse_depth);
+    }
+    if (curve->weapon_mask)
+        read_span(curve->weapon_mask, x, y, count, 0, masks->weapon);
 }
 
 void radius_fill(const DepthSource *source, const RadiusCurve *curve, const Channel *radius) {
@@ -45,14 +57,12 @@ void radius_fill(const DepthSource *source, const RadiusCurve *curve, const Chan
 #pragma omp parallel for if ((long)window.width * window.height > 1 << 16)
     for (int y = window.y; y < window.y + window.height; y++)
         for (int x = window.x; x < window.x + window.width; x += SPAN) {
-            _Alignas(64) float values[SPAN], mask[SPAN];
+            _Alignas(64) float values[SPAN];
+            SpanMasks masks;
             int count = min_int(SPAN, window.x + window.width - x);
             read_inverse_depth(source, x, y, count, values);
-            if (source->matte)
-                apply_matte(source, x, y, count, values);
-            if (curve->weapon_mask)
-                read_span(curve->weapon_mask, x, y, count, 0, mask);
-            SIMD(radius_row)(curve, curve->weapon_mask ? mask : NULL, count, values);
+            read_masks(source, curve, x, y, count, &masks);
+            radius_of_span(source, curve, &masks, count, values);
             channel_write_row(radius, x, y, count, values);
         }
 }

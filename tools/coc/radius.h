@@ -12,6 +12,7 @@ typedef struct {
     // Where the matte exceeds the threshold, depth comes from matte_depth, or if that is NULL is a constant.
     const Channel *matte, *matte_depth;
     float matte_threshold, matte_inverse_depth;
+    float matte_scale; // NAN, or what the matte multiplies the radius by, in place of all that
 } DepthSource;
 
 // A radius that is 0 at one depth, and grows linearly to its full size at another.
@@ -36,6 +37,17 @@ typedef struct {
 float inverse_depth_at(const DepthSource *source, int x, int y);
 void radius_fill(const DepthSource *source, const RadiusCurve *curve, const Channel *radius);
 
+// What the source's and the curve's other channels hold over a span; unset where there is no such channel.
+typedef struct {
+    _Alignas(64) float matte[SPAN], matte_inverse_depth[SPAN], weapon[SPAN];
+} SpanMasks;
+
+// In place, from inverse depth.
+void radius_of_span(const DepthSource *source, const RadiusCurve *curve, SpanMasks *masks, int count,
+                    float *values);
+
+SIMD_KERNEL(void, scale_by_matte,
+            (const float *matte, float scale, const RadiusCurve *curve, int count, float *radii));
 SIMD_KERNEL(void, override_depth,
             (const float *matte, float threshold, const float *other, int count, float *inverse));
 // In place, from inverse depth. `mask` may be NULL.

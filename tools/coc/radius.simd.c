@@ -10,6 +10,13 @@ void SIMD(override_depth)(const float *matte, float threshold, const float *othe
         vstore(inverse + x, vselect(vload(matte + x) > threshold, vload(other + x), vload(inverse + x)));
 }
 
+void SIMD(scale_by_matte)(const float *matte, float scale, const RadiusCurve *curve, int count,
+                          float *radii) {
+    for (int x = 0; x < count; x += LANES)
+        vstore(radii + x, vclamp(vload(radii + x) * (1 + (scale - 1) * vclamp(vload(matte + x), 0, 1)),
+                                 curve->least, curve->greatest));
+}
+
 VECTOR_INLINE vfloat ramp_radius(Ramp ramp, vfloat depth) {
     return ramp.radius * vclamp((depth - ramp.sharp_at) * ramp.per_unit, 0, 1);
 }

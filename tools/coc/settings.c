@@ -15,9 +15,14 @@ typedef struct {
 } OptionPair;
 
 static void check_pairs(const Arguments *arguments) {
-    static const OptionPair rivals[] = {{"focus", "focus-at"},  {"ranges", "focus"},
-                                        {"ranges", "focus-at"}, {"ranges", "keys"},
-                                        {"ranges", "fstop"},    {"ranges", "auto-aperture"}};
+    static const OptionPair rivals[] = {{"focus", "focus-at"},
+                                        {"ranges", "focus"},
+                                        {"ranges", "focus-at"},
+                                        {"ranges", "keys"},
+                                        {"ranges", "fstop"},
+                                        {"ranges", "auto-aperture"},
+                                        {"matte-scale", "matte-depth"},
+                                        {"matte-scale", "matte-threshold"}};
     static const OptionPair needs[] = {{"near-radius", "ranges"},         {"far-radius", "ranges"},
                                        {"weapon-range", "weapon-radius"}, {"weapon-radius", "weapon-range"},
                                        {"weapon-mask", "weapon-range"},   {"fstop-range", "auto-aperture"},

@@ -20,7 +20,7 @@ typedef struct {
     int depth_type, depth_edges;
     NumberList clip;
     const char *matte_depth;
-    double matte_threshold;
+    double matte_threshold, matte_scale;
 
     NumberList ranges, weapon_range;
     double near_radius, far_radius, weapon_radius, max_radius;

@@ -3,6 +3,7 @@
 
 #include "keys.h"
 #include "metering.h"
+#include "optics/lens.h"
 #include "radius.h"
 #include "renderers/camera.h"
 #include "settings.h"
@@ -13,6 +14,8 @@ typedef struct {
     const RoleChoices *roles;
     Keys keys;
     bool depth_type_confirmed;
+    int layer; // of those that --layer lists. They share one lens, which the first one sets
+    Lens lenses[MOST_VIEWS];
     Follower focus[MOST_VIEWS], light[MOST_VIEWS];
 } Shot;
 
@@ -23,6 +26,7 @@ typedef struct {
     Layer color, depth; // the colour may be absent
     Part *part;         // that the radius goes into
     Camera camera;      // the header's, overridden by the options and keys
+    Frame *named_matte; // made for --matte, or NULL
 } Take;
 
 // These end the tool, naming the option to give, when a value is missing.
@@ -30,7 +34,7 @@ Camera shot_camera(const Shot *shot, const Take *take);
 DepthSource shot_depth(Shot *shot, const Take *take);
 RadiusCurve shot_curve(Shot *shot, const Take *take, const DepthSource *source);
 // The matte comes last, since it may stand at the focus distance.
-void shot_add_matte(const Shot *shot, const Take *take, const RadiusCurve *curve, DepthSource *source);
+void shot_add_matte(const Shot *shot, Take *take, const RadiusCurve *curve, DepthSource *source);
 
 // The first channel of the layer that an option names.
 const Channel *take_channel(const Shot *shot, const Take *take, const char *option, const char *name);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "named_matte.h"
 #include "shot.h"
 
 const Channel *take_channel(const Shot *shot, const Take *take, const char *option, const char *name) {
@@ -36,6 +37,9 @@ static void confirm_depth_type(Shot *shot, const Take *take) {
 DepthSource shot_depth(Shot *shot, const Take *take) {
     const Settings *settings = shot->settings;
     DepthType type = settings->depth_type < 0 ? DEPTH_UNKNOWN : (DepthType)settings->depth_type;
+    bool is_deep = take->depth.channels[0]->samples;
+    if (type == DEPTH_UNKNOWN && is_deep) // OpenEXR says so, whatever its maker puts in flat files
+        type = DEPTH_PLANAR;
     if (type == DEPTH_UNKNOWN && take->depth.unsure && !shot->depth_type_confirmed)
         confirm_depth_type(shot, take);
     DepthSource source = {take->depth.channels[0], take->color.channels[3]};
@@ -46,17 +50,29 @@ DepthSource shot_depth(Shot *shot, const Take *take) {
         source.encoding.ends[end] = (float)settings->clip.values[end];
     type = source.encoding.type;
     verbose("%s: depth type: %s", take->frame->origin, depth_type_names[type]);
-    if (settings->depth_edges != EDGES_SHARP && (type == DEPTH_PLANAR || type == DEPTH_DISTANCE))
+    if (!is_deep && settings->depth_edges != EDGES_SHARP && (type == DEPTH_PLANAR || type == DEPTH_DISTANCE))
         source.edges =
             sky_edges_detect(source.depth, source.alpha, settings->depth_edges == EDGES_ANTIALIASED);
     return source;
 }
 
-void shot_add_matte(const Shot *shot, const Take *take, const RadiusCurve *curve, DepthSource *source) {
+// A channel of that name comes before anything in a Cryptomatte.
+static const Channel *find_matte(const Shot *shot, Take *take) {
+    const char *names = shot->roles->channels[ROLE_MATTE];
+    const Frame *beside = take->frame->companions[ROLE_MATTE];
+    if (names && !role_find(take->frame, shot->roles, ROLE_MATTE, &(Layer){0}, &(Error){0}))
+        take->named_matte =
+            named_matte_new(beside ? beside : take->frame, beside ? NULL : shot->roles, names);
+    return take->named_matte ? take->named_matte->parts[0]->channels[0]
+                             : role_required(take->frame, shot->roles, ROLE_MATTE).channels[0];
+}
+
+void shot_add_matte(const Shot *shot, Take *take, const RadiusCurve *curve, DepthSource *source) {
     if (!shot->roles->channels[ROLE_MATTE] && !shot->roles->files[ROLE_MATTE])
         return;
     const char *wanted = shot->settings->matte_depth;
-    source->matte = role_required(take->frame, shot->roles, ROLE_MATTE).channels[0];
+    source->matte = find_matte(shot, take);
+    source->matte_scale = (float)shot->settings->matte_scale;
     source->matte_threshold = (float)shot->settings->matte_threshold;
     double distance;
     if (strcmp(wanted, "focus") == 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "focus_area.h"
 #include "shot.h"
 
 static double known_or(double value, double otherwise) {
@@ -57,7 +58,7 @@ static double measure_focus(Shot *shot, const Take *take, const DepthSource *sou
         fail("%s: --focus-at %d,%d lies outside the frame, which runs from %d,%d to %d,%d",
              take->frame->origin, pixel.x, pixel.y, known.x, known.y, known.x + known.width - 1,
              known.y + known.height - 1);
-    double inverse = fabsf(inverse_depth_at(source, pixel.x, pixel.y));
+    double inverse = focus_area_inverse_depth(source, known, pixel.x, pixel.y);
     return 1 / fabs(follow(&shot->focus[take->view], shot->settings->smooth, take->frame->number, inverse));
 }
 
@@ -125,7 +126,9 @@ RadiusCurve shot_curve(Shot *shot, const Take *take, const DepthSource *source) 
         curve.near = ramp_new(ranges[1], ranges[0], known_or(settings->near_radius, 0), -1);
         curve.far = ramp_new(ranges[2], ranges[3], known_or(settings->far_radius, 0), 1);
     } else {
-        Lens lens = choose_lens(shot, take, source);
+        if (!shot->layer)
+            shot->lenses[take->view] = choose_lens(shot, take, source);
+        Lens lens = shot->lenses[take->view];
         curve.gain = (float)lens_blur_gain(&lens, take->part->display_window.width);
         curve.inverse_focus = 1 / (float)lens.focus;
     }

@@ -51,13 +51,12 @@ static const Tool tool = {
 static void filter(Job *job, Frame *frame, void *aperture) {
     Inputs inputs;
     inputs_open(&inputs, job, frame, &settings.behind, aperture);
-    DefocusScene scenes[MOST_SCENES];
-    for (int index = 0; index < inputs.count; index++)
-        scenes[index] = defocus_scene_read(&inputs.layers[index], &inputs.canvas);
     Stack stack;
-    stack_open(&stack, scenes, inputs.count, methods[settings.method]);
-    if (stack.count > 1 || !defocus_scene_is_sharp(&stack.scenes[0])) {
-        AovList aovs = aovs_choose(frame, &job->roles, settings.passes.items, settings.passes.count);
+    stack_open(&stack, inputs.layers, inputs.count, &inputs.canvas, methods[settings.method]);
+    if (stack.plates) // whose overscan adds nothing to the picture
+        inputs.canvas.output = inputs.first_output;
+    if (inputs.count > 1 || !defocus_scene_is_sharp(&stack.scenes[0])) {
+        AovList aovs = aovs_choose(frame, inputs.roles, settings.passes.items, settings.passes.count);
         Plane result[4];
         stack_blur_color(&stack, result);
         canvas_write(&inputs.canvas, &inputs.layers[0].color, result);
@@ -65,7 +64,8 @@ static void filter(Job *job, Frame *frame, void *aperture) {
         passes_blur(&(PayloadBlur){inputs.canvas, inputs.sources, inputs.count, &stack, stack_blur_payloads,
                                    stack_find_footprints},
                     &aovs);
-        defocus_notice_sharp_passes(frame, &job->roles, &aovs);
+        if (inputs.view_layers.count < 2)
+            defocus_notice_sharp_passes(frame, inputs.roles, &aovs);
         aovs_free(&aovs);
     }
     stack_close(&stack);

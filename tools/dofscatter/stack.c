@@ -28,23 +28,34 @@ static bool lies_nearer(const DefocusScene *a, const DefocusScene *b) {
     return votes > 0;
 }
 
-void stack_open(Stack *stack, const DefocusScene *scenes, int count, DefocusMethod *method) {
-    *stack = (Stack){method, count, .plates = count > 1 && is_opaque(&scenes[0]), .scenes = {scenes[0]}};
-    for (int placed = 1; placed < count; placed++) {
-        int place = 1;
-        while (place < placed && !lies_nearer(&scenes[placed], &stack->scenes[place]))
-            place++;
-        for (int index = placed; index > place; index--) {
-            stack->scenes[index] = stack->scenes[index - 1];
-            stack->given_as[index] = stack->given_as[index - 1];
-        }
-        stack->scenes[place] = scenes[placed];
-        stack->given_as[place] = placed;
+static void add_scene(Stack *stack, DeepSource source) {
+    DefocusScene scene = input_is_deep(source.inputs) ? deep_scene_read(&source)
+                                                      : defocus_scene_read(source.inputs, &source.canvas);
+    int place = min_int(stack->count, 1);
+    while (place < stack->count && !lies_nearer(&scene, &stack->scenes[place]))
+        place++;
+    for (int index = stack->count++; index > place; index--) {
+        stack->scenes[index] = stack->scenes[index - 1];
+        stack->sources[index] = stack->sources[index - 1];
     }
+    stack->scenes[place] = scene;
+    stack->sources[place] = source;
+}
+
+void stack_open(Stack *stack, const DefocusInput *inputs, int count, const Canvas *canvas,
+                DefocusMethod *method) {
+    *stack = (Stack){method, .inputs = inputs};
+    bool all_deep = true;
+    for (int index = 0; index < count; index++)
+        all_deep &= input_is_deep(&inputs[index]);
+    for (int index = 0; index < (all_deep ? 1 : count); index++)
+        add_scene(stack, (DeepSource){&inputs[index], all_deep ? count : 1, *canvas});
+    stack->plates = stack->count > 1 && is_opaque(&stack->scenes[0]);
 }
 
 void stack_close(Stack *stack) {
     for (int index = 0; index < stack->count; index++) {
+        deep_layers_free(stack->scenes[index].deep);
         defocus_scene_free(&stack->scenes[index]);
         plane_free(&stack->alphas[index]);
     }
@@ -79,7 +90,7 @@ static void blur(Stack *stack, bool is_coverage, Plane result[4]) {
         const DefocusScene *scene = &stack->scenes[index];
         Plane blurred[4];
         if (is_coverage)
-            stack->method(scene, &settings, blurred); // a matte has no colours to fringe
+            defocus_blur_as_channel(scene, 1, stack->method, &settings, blurred); // like alpha
         else
             defocus_blur(scene, stack->method, &settings, blurred);
         if (index < last && !scene->payload)
@@ -97,11 +108,24 @@ void stack_blur_color(Stack *stack, Plane result[4]) {
 
 void stack_blur_payloads(void *context, const Payload *payloads, PayloadKind kind, Plane result[4]) {
     Stack *stack = context;
-    for (int index = 0; index < stack->count; index++)
-        stack->scenes[index].payload = payloads[stack->given_as[index]].planes;
+    Plane last_layers[MOST_SCENES][4] = {0};
+    for (int index = 0; index < stack->count; index++) {
+        DefocusScene *scene = &stack->scenes[index];
+        const Payload *own = &payloads[stack->sources[index].inputs - stack->inputs];
+        scene->payload = scene->deep ? last_layers[index] : own->planes;
+        if (scene->deep)
+            scene->deep_payload =
+                deep_payload_read(&stack->sources[index], &scene->margin, own, last_layers[index]);
+        for (int channel = 0; !scene->deep && channel < 4; channel++)
+            margin_fill(&scene->margin, &own->planes[channel], true);
+    }
     blur(stack, kind == PAYLOAD_COVERAGE, result);
-    for (int index = 0; index < stack->count; index++)
+    for (int index = 0; index < stack->count; index++) {
+        deep_layers_free(stack->scenes[index].deep_payload);
+        planes_free(last_layers[index], 4);
         stack->scenes[index].payload = NULL;
+        stack->scenes[index].deep_payload = NULL;
+    }
 }
 
 void stack_find_footprints(void *context, Box *cells) {

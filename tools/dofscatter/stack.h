@@ -2,10 +2,10 @@
 //
 // Under a first scene with transparency the others are layers: each is blurred alone, and they are
 // composited. An opaque one would hide such layers, so there they are clean plates, and supply what its
-// foreground hides.
+// foreground hides. Deep frames are neither: when all are deep, their samples make one scene.
 #pragma once
 
-#include "defocus/payload.h"
+#include "deep/layers.h"
 #include "methods.h"
 
 enum { MOST_SCENES = 32 };
@@ -15,12 +15,14 @@ typedef struct {
     int count;
     bool plates;
     DefocusScene scenes[MOST_SCENES]; // the first, then the others from near to far
-    int given_as[MOST_SCENES];        // the index that each had before that
-    Plane alphas[MOST_SCENES];        // blurred; of every layer but the last
+    DeepSource sources[MOST_SCENES];  // the inputs that each was read from
+    const DefocusInput *inputs;
+    Plane alphas[MOST_SCENES]; // blurred; of every layer but the last
 } Stack;
 
-// Takes the scenes.
-void stack_open(Stack *stack, const DefocusScene *scenes, int count, DefocusMethod *method);
+// The inputs must outlive the stack.
+void stack_open(Stack *stack, const DefocusInput *inputs, int count, const Canvas *canvas,
+                DefocusMethod *method);
 void stack_close(Stack *stack);
 
 // The colour must come first, since it decides how the layers cover one another.

@@ -34,7 +34,7 @@ static const Tool tool = {
                 "exrprobe --quiet --compression piz shot.####.exr -o archive.####.exr",
     .tables = {options},
     .roles = ROLE_BIT(ROLE_COUNT) - 1,
-    .traits = TOOL_QUIET_OUTPUT | TOOL_NO_HISTORY,
+    .traits = TOOL_QUIET_OUTPUT | TOOL_NO_HISTORY | TOOL_WRITES_DEEP,
 };
 
 static void check_pixel(const Frame *frame, const int pixel[2]) {

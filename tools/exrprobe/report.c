@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "deep_report.h"
 #include "job/history.h"
 #include "renderers/camera.h"
 #include "renderers/renderers.h"
@@ -102,6 +103,8 @@ static long report_part(Outline *outline, const Part *part, int number, const Re
     for (int index = 0; index < part->channel_count; index++)
         bad_count += report_channel(outline, part->channels[index], settings->at);
     outline_close(outline);
+    if (part->deep.starts)
+        report_deep(outline, part, settings->at);
     if (settings->attributes) {
         outline_open(outline, "attributes", NODE_LIST);
         for (int index = 0; index < part->attributes.count; index++)

@@ -22,6 +22,10 @@ static void read_patch_light(const void *context, int row, double *cells) {
         cells[column] = patch_at(surfaces, column, row)->light;
 }
 
+static int outer_slice(float position) {
+    return (int)(position < 0 ? floorf(position) : ceilf(position));
+}
+
 static float threshold_for(const Search *search, Box pixels, int slice) {
     float reach = slice_reach(slice);
     Box grown = box_grow(pixels, (int)reach), under = patches_under(search->surfaces, grown);
@@ -31,39 +35,72 @@ static float threshold_for(const Search *search, Box pixels, int slice) {
     return max_float(mean, 1e-30f) * max_float(LEAST_CONTRAST, LEAST_PART * PI * reach * reach);
 }
 
-static bool take_pixel(const Surfaces *surfaces, int x, int y, const float *thresholds,
-                       Highlight *highlight) {
+// The part of a sample's light to draw as a highlight. It rises gradually, so that nothing pops as a light
+// fades.
+static float part_to_take(const float *thresholds, float position, float brightness) {
+    if (fabsf(position) <= LAST_FULL_SLICE)
+        return 0;
+    return clamp_float(brightness / thresholds[outer_slice(position) + LAST_SLICE] - 1, 0, 1);
+}
+
+static Highlight *add_highlight(const Surfaces *surfaces, int x, int y, float position, float transmittance,
+                                Highlights *found) {
     const DefocusScene *scene = surfaces->scene;
+    float off_axis[2];
+    off_axis_position(scene->display, (float)x, (float)y, off_axis);
+    APPEND(found->items, found->count,
+           (Highlight){x, y, outer_slice(position), transmittance,
+                       .sprite = aperture_sprite(scene->aperture, reach_at(position) / surfaces->extent,
+                                                 off_axis[0], off_axis[1])});
+    return &found->items[found->count - 1];
+}
+
+static void take_pixel(const Surfaces *surfaces, int x, int y, const float *thresholds, Highlights *found) {
     ptrdiff_t at = y * surfaces->parts.stride + x;
     Layering pixel = layering_at(surfaces, at);
     // The light is the front surface's, unless that is drawn exactly anyway or has no part in the pixel.
     bool is_back = pixel.share < 1 && (pixel.share == 0 || fabsf(pixel.front) <= LAST_FULL_SLICE);
     float position = is_back ? pixel.back : pixel.front, brightness = 0;
-    if (fabsf(position) <= LAST_FULL_SLICE)
-        return false;
     for (int channel = 0; channel < 3; channel++)
-        brightness += fabsf(scene->color[channel].pixels[at]);
-    int slice = (int)(position < 0 ? floorf(position) : ceilf(position));
-    // Gradually, so that nothing pops as a light fades.
-    float part = min_float(brightness / thresholds[slice + LAST_SLICE] - 1, 1), off_axis[2];
-    if (!(part > 0))
-        return false;
+        brightness += fabsf(surfaces->scene->color[channel].pixels[at]);
+    float part = part_to_take(thresholds, position, brightness);
+    if (part == 0)
+        return;
     part = fabsf(set_taken(surfaces, at, is_back ? -part : part));
-    off_axis_position(scene->display, (float)x, (float)y, off_axis);
-    *highlight = (Highlight){x, y, slice,
-                             .sprite = aperture_sprite(scene->aperture, reach_at(position) / surfaces->extent,
-                                                       off_axis[0], off_axis[1])};
+    Highlight *highlight = add_highlight(
+        surfaces, x, y, position, surfaces->deep ? surfaces->deep->transmittance.pixels[at] : 1, found);
     for (int channel = 0; channel < 3; channel++)
         highlight->light[channel] =
             part * (is_back ? back_value : front_value)(surfaces, channel, at, pixel.share);
-    return true;
+}
+
+static void take_layers(const Surfaces *surfaces, int x, int y, const float *thresholds, Highlights *found) {
+    ptrdiff_t at = y * surfaces->parts.stride + x;
+    const Strip *strip = strip_at(surfaces->deep, at), *colored = strip_at(surfaces->scene->deep, at);
+    for (int index = 0, lane = strip_lane(at); index < strip->count && strip->layers[index].alpha[lane] > 0;
+         index++) {
+        StripLayer *layer = &strip->layers[index];
+        float brightness = 0;
+        for (int channel = 0; channel < 3; channel++)
+            brightness += fabsf(colored->layers[index].values[channel][lane]);
+        float part = part_to_take(thresholds, layer->position[lane], brightness);
+        if (part == 0)
+            continue;
+        layer->kept[lane] = 1 - part;
+        Highlight *highlight =
+            add_highlight(surfaces, x, y, layer->position[lane], layer->transmittance[lane], found);
+        for (int channel = 0; channel < 3; channel++)
+            highlight->light[channel] = part * layer->values[channel][lane];
+    }
 }
 
 // Fills in the threshold of each coarse slice in the patch, and returns whether any pixel could pass one.
 static bool patch_thresholds(const Search *search, int column, int row, float thresholds[SLICE_COUNT]) {
     const Patch *patch = patch_at(search->surfaces, column, row);
     bool promising = false;
-    for (SliceSet left = patch->visible & ~slice_range(-LAST_FULL_SLICE, LAST_FULL_SLICE); left;) {
+    for (SliceSet left = (patch->slices[SAMPLES_VISIBLE] | patch->slices[SAMPLES_OCCLUDED]) &
+                         ~slice_range(-LAST_FULL_SLICE, LAST_FULL_SLICE);
+         left;) {
         int slice = slice_take_nearest(&left);
         thresholds[slice + LAST_SLICE] =
             threshold_for(search, (Box){column * PATCH, row * PATCH, PATCH, PATCH}, slice);
@@ -77,19 +114,24 @@ static void search_patch(Search *search, int column, int row) {
     float thresholds[SLICE_COUNT];
     if (!patch_thresholds(search, column, row, thresholds))
         return;
-    Highlight taken[PATCH * PATCH];
-    int count = 0;
-    for (int y = row * PATCH; y < min_int((row + 1) * PATCH, surfaces->height); y++)
-        for (int x = column * PATCH; x < min_int((column + 1) * PATCH, surfaces->width); x++)
-            count += take_pixel(surfaces, x, y, thresholds, &taken[count]);
+    Highlights taken = {0};
+    for (int y = row * PATCH; y < min_int((row + 1) * PATCH, surfaces->height); y++) {
+        for (int x = column * PATCH; x < min_int((column + 1) * PATCH, surfaces->width); x++) {
+            take_pixel(surfaces, x, y, thresholds, &taken);
+            if (surfaces->deep)
+                take_layers(surfaces, x, y, thresholds, &taken);
+        }
+    }
 #pragma omp critical(highlights)
-    for (int index = 0; index < count; index++)
-        APPEND(search->found.items, search->found.count, taken[index]);
+    for (int index = 0; index < taken.count; index++)
+        APPEND(search->found.items, search->found.count, taken.items[index]);
+    memory_free(taken.items);
 }
 
 static int compare_highlights(const void *first, const void *second) {
     const Highlight *a = first, *b = second;
-    return a->slice != b->slice ? a->slice - b->slice : a->y != b->y ? a->y - b->y : a->x - b->x;
+    int order = a->slice != b->slice ? a->slice - b->slice : a->y != b->y ? a->y - b->y : a->x - b->x;
+    return order ? order : (a->sprite.radius > b->sprite.radius) - (a->sprite.radius < b->sprite.radius);
 }
 
 Highlights highlights_extract(const Surfaces *surfaces) {

@@ -6,6 +6,7 @@
 
 typedef struct {
     int x, y, slice;
+    float transmittance; // of what a deep frame has in front of it
     float light[3];
     Sprite sprite;
 } Highlight;

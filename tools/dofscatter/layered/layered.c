@@ -80,22 +80,24 @@ static void add_slice(Painter *painter, int slice, Samples samples) {
         slice_kernel_make(&painter->pupil, slice, WINDOW_WIDTH, &painter->kernel);
         kernel = &painter->kernel;
     }
-    int end = samples == SAMPLES_VISIBLE ? highlights->first[slice + LAST_SLICE + 1] : 0;
+    int end = samples != SAMPLES_HIDDEN ? highlights->first[slice + LAST_SLICE + 1] : 0;
     int index = next_highlight(highlights, slice, tile->box, highlights->first[slice + LAST_SLICE], end);
     SIMD(tile_add_slice)(tile, kernel, slice_level(slice), samples, index < end);
     for (; index < end; index = next_highlight(highlights, slice, tile->box, index + 1, end))
-        SIMD(tile_add_highlight)(tile, &highlights->items[index]);
+        SIMD(tile_add_highlight)(tile, &highlights->items[index], samples);
 }
 
-// The slices of one level on one side of focus, or all those at full resolution.
+// The slices of one level on one side of focus, or all those at full resolution. Occluded samples go with the
+// visible ones.
 static void add_group(Painter *painter, SliceSet group, Samples samples) {
     Tile *tile = &painter->tile;
-    SliceSet present[2], rest = group;
+    SliceSet present[SAMPLE_KINDS], rest = group;
     int nearest = slice_take_nearest(&rest), level = slice_level(nearest);
     tile->cells = cells_of_tile(tile->box, level);
     slices_under(&painter->layers->surfaces, pixels_of_cells(box_grow(tile->cells, KERNEL_REACH), level),
                  present);
-    SliceSet slices = present[samples] & group;
+    SliceSet occluded = samples == SAMPLES_VISIBLE ? present[SAMPLES_OCCLUDED] : 0,
+             slices = (present[samples] | occluded) & group;
     if (!slices || !SIMD(tile_is_open)(tile))
         return;
     bool tracks_unoccluded = level && samples == SAMPLES_VISIBLE;
@@ -103,7 +105,9 @@ static void add_group(Painter *painter, SliceSet group, Samples samples) {
         load_window(painter, nearest, SAMPLES_BEYOND);
     while (slices) {
         int slice = slice_take_nearest(&slices);
-        if (!load_window(painter, slice, samples))
+        if (occluded & slice_bit(slice) && load_window(painter, slice, SAMPLES_OCCLUDED))
+            add_slice(painter, slice, SAMPLES_OCCLUDED);
+        if (!(present[samples] & slice_bit(slice)) || !load_window(painter, slice, samples))
             continue;
         add_slice(painter, slice, samples);
         if (tracks_unoccluded && slices)
@@ -115,17 +119,19 @@ static bool aperture_varies(const Layers *layers) {
     return layers->surfaces.scene->aperture->cats_eye > 0;
 }
 
-static void paint_tile(Painter *painter, Box box, const SliceSet present[2], const Plane result[4]) {
+static void paint_tile(Painter *painter, Box box, const SliceSet present[SAMPLE_KINDS],
+                       const Plane result[4]) {
     const Surfaces *surfaces = &painter->layers->surfaces;
     painter->tile.box = box_intersection(box, (Box){0, 0, surfaces->width, surfaces->height});
     if (aperture_varies(painter->layers))
         painter->pupil = pupil_for_box(surfaces->scene->aperture, surfaces->scene->display, box);
-    SIMD(tile_start)(&painter->tile);
-    for (Samples samples = SAMPLES_VISIBLE; samples <= SAMPLES_HIDDEN; samples++) {
+    SIMD(tile_start)(&painter->tile, surfaces->deep);
+    for (int guessed = 0; guessed < 2; guessed++) {
+        Samples samples = guessed ? SAMPLES_HIDDEN : SAMPLES_VISIBLE;
         for (int side_level = 1 - LEVEL_COUNT; side_level < LEVEL_COUNT; side_level++) {
             SliceSet group = side_level ? level_slices(abs(side_level), side_level > 0)
                                         : slice_range(-LAST_FULL_SLICE, LAST_FULL_SLICE);
-            if (group & present[samples])
+            if (group & (present[samples] | (guessed ? 0 : present[SAMPLES_OCCLUDED])))
                 add_group(painter, group, samples);
         }
     }
@@ -143,7 +149,8 @@ static void make_kernels(Layers *layers, SliceSet slices) {
 }
 
 // Covers the frame with copies of the first tile.
-static void paint_grid(const Layers *layers, Box first, const SliceSet present[2], const Plane result[4]) {
+static void paint_grid(const Layers *layers, Box first, const SliceSet present[SAMPLE_KINDS],
+                       const Plane result[4]) {
     int across = divide_up(layers->surfaces.width - first.x, first.width);
     int count = across * divide_up(layers->surfaces.height - first.y, first.height);
 #pragma omp parallel num_threads(min_int(count, threads_count()))
@@ -165,11 +172,11 @@ static void paint_grid(const Layers *layers, Box first, const SliceSet present[2
 
 static void paint_frame(Layers *layers, Plane result[4]) {
     int width = layers->surfaces.width, height = layers->surfaces.height;
-    SliceSet present[2];
+    SliceSet present[SAMPLE_KINDS];
     slices_under(&layers->surfaces, (Box){0, 0, width, height}, present);
     if (!aperture_varies(layers)) {
         planes_new(result, 4, width, height, DEFOCUS_BORDER);
-        make_kernels(layers, present[0] | present[1]);
+        make_kernels(layers, slices_of_any_kind(present));
         paint_grid(layers, (Box){0, 0, TILE_WIDTH, TILE_HEIGHT}, present, result);
         return;
     }

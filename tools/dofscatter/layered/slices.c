@@ -42,12 +42,12 @@ static void build_block(Builder *builder, int level, bool far, int index) {
                BLOCK_WIDTH, BLOCK_HEIGHT};
     box = box_intersection(box, (Box){0, 0, grid->width, grid->height});
     int nearest = max_int(level_nearest_slice(level, far), -LAST_SLICE);
-    SliceSet present[2];
+    SliceSet present[SAMPLE_KINDS];
     slices_under(builder->surfaces, pixels_of_cells(box, level), present);
-    SliceSet nearer = present[0] & (slice_bit(nearest) - 1);
-    block->beyond = !nearer                ? ones
-                    : nearer == present[0] ? NULL
-                                           : store_block(builder, nearest, SAMPLES_BEYOND, box);
+    SliceSet nearer = present[SAMPLES_VISIBLE] & (slice_bit(nearest) - 1);
+    block->beyond = !nearer                              ? ones
+                    : nearer == present[SAMPLES_VISIBLE] ? NULL
+                                                         : store_block(builder, nearest, SAMPLES_BEYOND, box);
     for (Samples samples = SAMPLES_VISIBLE; samples <= SAMPLES_HIDDEN; samples++) {
         for (SliceSet left = present[samples] & level_slices(level, far); left;) {
             int slice = slice_take_nearest(&left);
@@ -63,7 +63,7 @@ static int block_count(const StoredLevel *grid) {
 
 StoredSlices slices_store(const Surfaces *surfaces) {
     StoredSlices stored = {0};
-    SliceSet present[2];
+    SliceSet present[SAMPLE_KINDS];
     slices_under(surfaces, (Box){0, 0, surfaces->width, surfaces->height}, present);
     bool any = false;
     for (int level = FIRST_STORED_LEVEL; level < LEVEL_COUNT; level++) {
@@ -72,7 +72,7 @@ StoredSlices slices_store(const Surfaces *surfaces) {
         grid->height = divide_up(surfaces->height - 1, 1 << level) + 1;
         grid->blocks_across = divide_up(grid->width, BLOCK_WIDTH);
         for (int far = 0; far < 2; far++)
-            if ((present[0] | present[1]) & level_slices(level, far))
+            if (slices_of_any_kind(present) & level_slices(level, far))
                 any = (grid->sides[far] = NEW_ARRAY(Block, block_count(grid)));
     }
 #pragma omp parallel if (any)

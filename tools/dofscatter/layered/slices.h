@@ -15,8 +15,6 @@ enum {
     BLOCK_CELLS = BLOCK_WIDTH * BLOCK_HEIGHT
 };
 
-typedef enum { SAMPLES_VISIBLE, SAMPLES_HIDDEN, SAMPLES_BEYOND } Samples; // the last gives UNOCCLUDED alone
-
 // Where cells go: `planes` is the first cell of the first plane.
 typedef struct {
     float *planes;
@@ -25,8 +23,8 @@ typedef struct {
 
 // A block of one level, on one side of focus. Absent slices are NULL.
 typedef struct {
-    float *slices[2][SLICES_PER_OCTAVE]; // visible and hidden; five planes each
-    float *beyond;                       // one plane, for the nearest slice
+    float *slices[SAMPLE_KINDS][SLICES_PER_OCTAVE]; // five planes each
+    float *beyond;                                  // one plane, for the nearest slice
 } Block;
 
 typedef struct {

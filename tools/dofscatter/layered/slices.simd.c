@@ -6,7 +6,55 @@ VECTOR_INLINE vfloat slice_weight(vfloat position, float slice) {
     return vmax(1 - vabs(position - slice), vsplat(0));
 }
 
+VECTOR_INLINE vfloat deep_coverage_beyond(const Surfaces *surfaces, ptrdiff_t at, float slice) {
+    vfloat front, back;
+    load_pair(&surfaces->positions, at, POSITION_ONE, &front, &back);
+    vfloat sum = vload(surfaces->deep->transmittance.pixels + at) * vclamp(front - (slice - 1), 0, 1);
+    const Strip *strip = strip_at(surfaces->deep, at);
+    int lane = strip_lane(at);
+    for (const StripLayer *layer = strip->layers; layer < strip->layers + strip->count; layer++)
+        sum += vload(layer->transmittance + lane) * vload(layer->alpha + lane) *
+               vclamp(vload(layer->position + lane) - (slice - 1), 0, 1);
+    return sum;
+}
+
+// Like sample_slice, for the visible and the occluded samples of a deep frame.
+VECTOR_INLINE bool sample_deep_slice(const Surfaces *surfaces, ptrdiff_t at, float slice, Samples samples,
+                                     vfloat sample[5]) {
+    vfloat front, back, share, taken, sums[5] = {0};
+    load_pair(&surfaces->positions, at, POSITION_ONE, &front, &back);
+    vfloat seen = vload(surfaces->deep->transmittance.pixels + at);
+    vfloat weight = slice_weight(front, slice) * (samples == SAMPLES_VISIBLE ? seen : 1 - seen);
+    bool found = vany(weight > 0);
+    if (found) {
+        load_pair(&surfaces->parts, at, PART_ONE, &share, &taken);
+        load_planes(surfaces->values, at, sums);
+        UNROLLED_FOR (int channel = 0; channel < 4; channel++)
+            sums[channel] *= channel < 3 ? weight * (1 - taken) : weight;
+        sums[COVERAGE] = weight;
+    }
+    const Strip *strip = strip_at(surfaces->deep, at);
+    int lane = strip_lane(at);
+    for (const StripLayer *layer = strip->layers; layer < strip->layers + strip->count; layer++) {
+        seen = vload(layer->transmittance + lane);
+        weight = slice_weight(vload(layer->position + lane), slice) *
+                 (samples == SAMPLES_VISIBLE ? seen : 1 - seen);
+        if (!vany(weight > 0))
+            continue;
+        found = true;
+        UNROLLED_FOR (int channel = 0; channel < 4; channel++)
+            sums[channel] += vload(layer->values[channel] + lane) *
+                             (channel < 3 ? weight * vload(layer->kept + lane) : weight);
+        sums[COVERAGE] += weight * vload(layer->alpha + lane);
+    }
+    UNROLLED_FOR (int plane = 0; plane < 5; plane++)
+        sample[plane] = sums[plane];
+    return found;
+}
+
 VECTOR_INLINE vfloat coverage_beyond(const Surfaces *surfaces, ptrdiff_t at, float slice) {
+    if (surfaces->deep)
+        return deep_coverage_beyond(surfaces, at, slice);
     vfloat front, back, share, taken;
     load_pair(&surfaces->positions, at, POSITION_ONE, &front, &back);
     load_pair(&surfaces->parts, at, PART_ONE, &share, &taken);
@@ -16,6 +64,8 @@ VECTOR_INLINE vfloat coverage_beyond(const Surfaces *surfaces, ptrdiff_t at, flo
 // A vector of pixels' part in the slice. Returns false, with `sample` unset, when they have none.
 VECTOR_INLINE bool sample_slice(const Surfaces *surfaces, ptrdiff_t at, float slice, Samples samples,
                                 vfloat sample[5]) {
+    if (samples == SAMPLES_OCCLUDED || (samples == SAMPLES_VISIBLE && surfaces->deep))
+        return sample_deep_slice(surfaces, at, slice, samples, sample);
     vfloat front, back, share, taken;
     load_pair(&surfaces->positions, at, POSITION_ONE, &front, &back);
     vfloat front_weight = slice_weight(front, slice),
@@ -141,6 +191,8 @@ bool SIMD(slice_reduce)(const Surfaces *surfaces, int slice, Samples samples, Bo
     // A copy for each kind, with its tests folded away.
     if (samples == SAMPLES_VISIBLE)
         return reduce(surfaces, slice, SAMPLES_VISIBLE, box, to, scratch);
+    if (samples == SAMPLES_OCCLUDED)
+        return reduce(surfaces, slice, SAMPLES_OCCLUDED, box, to, scratch);
     if (samples == SAMPLES_HIDDEN)
         return reduce(surfaces, slice, SAMPLES_HIDDEN, box, to, scratch);
     return reduce(surfaces, slice, SAMPLES_BEYOND, box, to, scratch);

@@ -27,8 +27,9 @@ typedef struct {
     float sums[TILE_HEIGHT][5][TILE_WIDTH];
     float open[TILE_HEIGHT][SECTORS][TILE_WIDTH]; // the part of each sector that nothing has covered yet
     float visible[TILE_HEIGHT][SECTORS]
-                 [TILE_WIDTH];      // the part of the current slice that is seen, for highlights
-    ColumnSet reached[TILE_HEIGHT]; // the cells that the current slice may light
+                 [TILE_WIDTH]; // the part of the current slice that is seen, for highlights
+    float occluded[TILE_HEIGHT][SECTORS][TILE_WIDTH]; // the coverage of the occluded samples so far
+    ColumnSet reached[TILE_HEIGHT];                   // the cells that the current slice may light
 } Tile;
 
 // Blurs the window and adds it. Keeps `visible` when asked to.
@@ -36,8 +37,8 @@ SIMD_KERNEL(void, tile_add_slice,
             (Tile * tile, const SliceKernel *kernel, int level, Samples samples, bool keep_visible));
 // Takes the slice in the window out of UNOCCLUDED, for the next slice of the same level.
 SIMD_KERNEL(void, tile_pass_slice, (Tile * tile));
-SIMD_KERNEL(void, tile_add_highlight, (Tile * tile, const Highlight *highlight));
-SIMD_KERNEL(void, tile_start, (Tile * tile));
+SIMD_KERNEL(void, tile_add_highlight, (Tile * tile, const Highlight *highlight, Samples samples));
+SIMD_KERNEL(void, tile_start, (Tile * tile, bool is_deep));
 SIMD_KERNEL(bool, tile_is_open, (const Tile *tile));
 // Stores the tile or, given a `tent`, adds it under a weight that falls to 0 at that box's sides.
 SIMD_KERNEL(void, tile_finish, (const Tile *tile, const Box *tent, const Plane result[4]));

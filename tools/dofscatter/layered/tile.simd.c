@@ -4,6 +4,10 @@
 // the pinhole view has nothing nearer, which is the part `unoccluded` of that sector. Taking the open part to
 // lie within it, open / unoccluded of the slice is seen. That is "over" for surfaces that have nothing to do
 // with one another, and plain addition along one sloping surface, which therefore shows no seams.
+//
+// What is open beyond that are rays that pass behind something, which only a deep frame has samples for.
+// Those lie within the rest of the sector, less what nearer ones have taken, and are seen in the same
+// proportion.
 #include "tile.h"
 
 // Less than this of a sector counts as nothing, so that rounding lets no light through a sharp surface.
@@ -15,8 +19,10 @@
 
 #define VECTOR_COLUMNS ((1U << LANES) - 1)
 
-void SIMD(tile_start)(Tile *tile) {
+void SIMD(tile_start)(Tile *tile, bool is_deep) {
     memset(tile->sums, 0, sizeof tile->sums);
+    if (is_deep)
+        memset(tile->occluded, 0, sizeof tile->occluded);
     for (int y = 0; y < tile->box.height; y++)
         for (int sector = 0; sector < SECTORS; sector++)
             for (int x = 0; x < TILE_WIDTH; x += LANES)
@@ -71,7 +77,8 @@ VECTOR_INLINE void blur_sector(const Tile *tile, const Sector *sector, int x, in
 
 typedef struct {
     const SliceKernel *kernel;
-    bool hidden, keep_visible;
+    Samples samples;
+    bool keep_visible;
 } Pass;
 
 VECTOR_INLINE void add_sector(Tile *tile, Pass pass, int sector, int x, int y,
@@ -79,8 +86,15 @@ VECTOR_INLINE void add_sector(Tile *tile, Pass pass, int sector, int x, int y,
     float to_fraction = pass.kernel->sectors[sector].to_fraction;
     vfloat open = vload(&tile->open[y][sector][x]), coverage = blurred[COVERAGE] * to_fraction;
     // Hidden samples are a guess, and only fill what the visible ones have left open.
-    vfloat unoccluded = pass.hidden ? coverage : vmax(blurred[UNOCCLUDED] * to_fraction, coverage);
+    vfloat unoccluded =
+        pass.samples == SAMPLES_HIDDEN ? coverage : vmax(blurred[UNOCCLUDED] * to_fraction, coverage);
     vfloat visible = vmin(open / (unoccluded + 1e-20f), vsplat(MOST_STRETCH));
+    if (pass.samples == SAMPLES_OCCLUDED) {
+        vfloat nearer = vload(&tile->occluded[y][sector][x]);
+        unoccluded = blurred[UNOCCLUDED] * to_fraction;
+        visible = vclamp((open - unoccluded) / (vmax(1 - unoccluded - nearer, coverage) + 1e-20f), 0, 1);
+        vstore(&tile->occluded[y][sector][x], nearer + coverage);
+    }
     UNROLLED_FOR (int plane = 0; plane < 5; plane++)
         sums[plane] += visible * blurred[plane];
     open -= visible * coverage;
@@ -179,7 +193,7 @@ static void add_coarse_strip(Tile *tile, Pass pass, int level, int x) {
 
 void SIMD(tile_add_slice)(Tile *tile, const SliceKernel *kernel, int level, Samples samples,
                           bool keep_visible) {
-    Pass pass = {kernel, samples == SAMPLES_HIDDEN, keep_visible};
+    Pass pass = {kernel, samples, keep_visible};
     if (keep_visible)
         memset(tile->visible, 0, sizeof tile->visible);
     // One cell more, so that interpolation finds UNOCCLUDED all around the cells that are covered.
@@ -204,7 +218,10 @@ void SIMD(tile_pass_slice)(Tile *tile) {
 
 // A highlight is one point of the lens as seen from each pixel, so it takes the visibility of that point,
 // blended between the sectors' centres.
-void SIMD(tile_add_highlight)(Tile *tile, const Highlight *highlight) {
+void SIMD(tile_add_highlight)(Tile *tile, const Highlight *highlight, Samples samples) {
+    float part = samples == SAMPLES_VISIBLE ? highlight->transmittance : 1 - highlight->transmittance;
+    if (part == 0)
+        return;
     const Sprite *sprite = &highlight->sprite;
     int centre_x = highlight->x - tile->box.x, centre_y = highlight->y - tile->box.y;
     int left = max_int(centre_x - sprite->reach_x, 0) / LANES * LANES,
@@ -219,7 +236,7 @@ void SIMD(tile_add_highlight)(Tile *tile, const Highlight *highlight) {
             vfloat visible =
                 vmix(vmix(vload(&tile->visible[y][0][x]), vload(&tile->visible[y][1][x]), rightward),
                      vmix(vload(&tile->visible[y][2][x]), vload(&tile->visible[y][3][x]), rightward), lower);
-            vfloat weight = vload(weights + x - left) * visible;
+            vfloat weight = vload(weights + x - left) * visible * part;
             UNROLLED_FOR (int channel = 0; channel < 3; channel++)
                 vstore(&tile->sums[y][channel][x],
                        vload(&tile->sums[y][channel][x]) + weight * highlight->light[channel]);

@@ -37,6 +37,26 @@ static void add_sample(Painter *painter, float position, bool hidden, Sample sam
     APPEND(painter->samples, painter->count, sample);
 }
 
+// Of what is occluded, only the last layer is used: it fills what the visible samples leave open.
+static void add_deep_pixel(Painter *painter, ptrdiff_t at, float position, Sample last) {
+    const DeepLayers *deep = painter->surfaces->deep;
+    const Strip *strip = strip_at(deep, at);
+    Sample sample = last;
+    for (int index = 0, lane = strip_lane(at); index < strip->count; index++) {
+        const StripLayer *layer = &strip->layers[index];
+        for (int plane = 0; plane < SPLAT_PLANES; plane++)
+            sample.values[plane] =
+                layer->transmittance[lane] * (plane < 4 ? layer->values[plane] : layer->alpha)[lane];
+        add_sample(painter, layer->position[lane], false, sample);
+    }
+    for (int hidden = 0; hidden < 2; hidden++) {
+        float seen = deep->transmittance.pixels[at];
+        for (int plane = 0; plane < SPLAT_PLANES; plane++)
+            sample.values[plane] = last.values[plane] * (hidden ? 1 - seen : seen);
+        add_sample(painter, position, hidden, sample);
+    }
+}
+
 static void add_pixel(Painter *painter, int x, int y) {
     const Surfaces *surfaces = painter->surfaces;
     ptrdiff_t at = clamp_int(painter->box.y + y, 0, surfaces->height - 1) * surfaces->parts.stride +
@@ -45,7 +65,10 @@ static void add_pixel(Painter *painter, int x, int y) {
     Sample sample = {.x = x, .y = y, .values[SPLAT_COVERAGE] = pixel.share};
     for (int channel = 0; channel < 4; channel++)
         sample.values[channel] = front_value(surfaces, channel, at, pixel.share);
-    add_sample(painter, pixel.front, false, sample);
+    if (surfaces->deep)
+        add_deep_pixel(painter, at, pixel.front, sample);
+    else
+        add_sample(painter, pixel.front, false, sample);
     for (int hidden = 0; pixel.back > pixel.front && hidden < 2; hidden++) {
         sample.values[SPLAT_COVERAGE] = hidden ? pixel.share : 1 - pixel.share;
         for (int channel = 0; channel < 4; channel++)
@@ -108,10 +131,10 @@ static void paint_tile(Painter *painter, int margin, const Plane result[4]) {
 void scatter_sorted(const DefocusScene *scene, const void *settings, Plane result[4]) {
     Surfaces surfaces = surfaces_separate(scene, settings);
     Box frame = {0, 0, surfaces.width, surfaces.height};
-    SliceSet present[2];
+    SliceSet present[SAMPLE_KINDS];
     slices_under(&surfaces, frame, present);
     int margin = 2;
-    for (SliceSet left = present[0] | present[1]; left;)
+    for (SliceSet left = slices_of_any_kind(present); left;)
         margin = max_int(margin, (int)slice_reach(slice_take_nearest(&left)) + 2);
     planes_new(result, 4, frame.width, frame.height, DEFOCUS_BORDER);
     int across = divide_up(frame.width, SPLAT_TILE_SIZE),

@@ -80,7 +80,10 @@ VECTOR_INLINE vfloat hidden_radius(const Backdrop *backdrop, vfloat front_radius
 
 VECTOR_INLINE Split split_pixels(const Surfaces *surfaces, const Patch *patch, int x, int y, Search *search) {
     ptrdiff_t at = y * surfaces->parts.stride + x;
-    Split split = find_edges(surfaces, at);
+    vfloat radius = vload(surfaces->scene->radius.pixels + at);
+    // A deep frame's layers are not mixed, and need only what lies behind them.
+    Split split = surfaces->deep ? (Split){.front_radius = radius, .back_radius = radius, .share = vsplat(1)}
+                                 : find_edges(surfaces, at);
     const Backdrop *backdrop = &search->backdrop;
     update_search(surfaces, patch, x, y, &split, search);
     split.back_radius = vselect(backdrop->found & ~split.edge, hidden_radius(backdrop, split.front_radius),
@@ -107,6 +110,36 @@ VECTOR_INLINE vfloat position_of(const Surfaces *surfaces, vfloat radius) {
     return vfloor(position * POSITION_ONE + 0.5f) * (1.0f / POSITION_ONE);
 }
 
+// Places the layers of a deep frame among the slices, and adds their light to the patch's.
+VECTOR_INLINE void place_layers(const Surfaces *surfaces, ptrdiff_t at, Patch *patch) {
+    const Strip *strip = strip_at(surfaces->deep, at), *colored = strip_at(surfaces->scene->deep, at);
+    int lane = strip_lane(at);
+    for (int index = 0; index < strip->count; index++) {
+        StripLayer *layer = &strip->layers[index];
+        vfloat position = position_of(surfaces, vload(layer->radius + lane) * surfaces->scene->radius_scale),
+               color[4];
+        vfloat transmittance = vload(layer->transmittance + lane);
+        vint present = vload(layer->alpha + lane) > 0;
+        vstore(layer->position + lane, vselect(present, position, vsplat(-2 * LAST_SLICE)));
+        vstore(layer->kept + lane, vsplat(1));
+        note_slices(&patch->slices[SAMPLES_VISIBLE], present & (transmittance > 0), position);
+        note_slices(&patch->slices[SAMPLES_OCCLUDED], present & (transmittance < 1), position);
+        UNROLLED_FOR (int channel = 0; channel < 3; channel++)
+            color[channel] = vload(colored->layers[index].values[channel] + lane);
+        patch->light += vsum(brightness_of(color) * transmittance);
+        patch->peak = max_float(patch->peak, vgreatest(brightness_of(color)));
+    }
+}
+
+// The strips beside the frame have their own copies of its edge.
+VECTOR_INLINE void place_border_layers(const Surfaces *surfaces, int x, int y) {
+    Patch unused = {0};
+    if (x < PATCH)
+        place_layers(surfaces, y * surfaces->parts.stride + x - PATCH, &unused);
+    if (x >= (surfaces->patches_across - 1) * PATCH)
+        place_layers(surfaces, y * surfaces->parts.stride + x + PATCH, &unused);
+}
+
 void SIMD(separate_patch)(const Surfaces *surfaces, int column, int row) {
     Patch *patch = patch_at(surfaces, column, row);
     SliceSet visible = 0, hidden = 0;
@@ -130,11 +163,19 @@ void SIMD(separate_patch)(const Surfaces *surfaces, int column, int row) {
             } else {
                 front = back = position_of(surfaces, vload(surfaces->scene->radius.pixels + at));
             }
-            note_slices(&visible, share > 0, front);
+            if (surfaces->deep) {
+                vfloat transmittance = vload(surfaces->deep->transmittance.pixels + at);
+                note_slices(&visible, transmittance > 0, front);
+                note_slices(&patch->slices[SAMPLES_OCCLUDED], transmittance < 1, front);
+                place_layers(surfaces, at, patch);
+                place_border_layers(surfaces, x, y);
+            } else {
+                note_slices(&visible, share > 0, front);
+            }
             store_pair(&surfaces->positions, at, POSITION_ONE, front, back);
             store_pair(&surfaces->parts, at, PART_ONE, share, vsplat(0));
         }
     }
-    patch->visible = visible;
-    patch->hidden = hidden;
+    patch->slices[SAMPLES_VISIBLE] |= visible;
+    patch->slices[SAMPLES_HIDDEN] = hidden;
 }

@@ -12,15 +12,13 @@ Box patches_under(const Surfaces *surfaces, Box pixels) {
     return (Box){left, top, right - left + 1, bottom - top + 1};
 }
 
-void slices_under(const Surfaces *surfaces, Box pixels, SliceSet slices[2]) {
+void slices_under(const Surfaces *surfaces, Box pixels, SliceSet slices[SAMPLE_KINDS]) {
     Box under = patches_under(surfaces, pixels);
-    slices[0] = slices[1] = 0;
-    for (int row = under.y; row < under.y + under.height; row++) {
-        for (int column = under.x; column < under.x + under.width; column++) {
-            slices[0] |= patch_at(surfaces, column, row)->visible;
-            slices[1] |= patch_at(surfaces, column, row)->hidden;
-        }
-    }
+    memset(slices, 0, SAMPLE_KINDS * sizeof *slices);
+    for (int row = under.y; row < under.y + under.height; row++)
+        for (int column = under.x; column < under.x + under.width; column++)
+            for (int kind = 0; kind < SAMPLE_KINDS; kind++)
+                slices[kind] |= patch_at(surfaces, column, row)->slices[kind];
 }
 
 // Two sweeps spread each silhouette's radius outward, less what the distance costs it.
@@ -73,6 +71,7 @@ Surfaces surfaces_separate(const DefocusScene *scene, const ScatterSettings *set
     int width = scene->radius.width, height = scene->radius.height;
     Surfaces surfaces = {scene,
                          values_of(scene),
+                         scene->payload ? scene->deep_payload : scene->deep,
                          settings,
                          width,
                          height,
@@ -132,8 +131,9 @@ void surfaces_grow_footprints(const Surfaces *surfaces, Box *cells) {
         const Patch *patch = &surfaces->patches[index];
         Box own = {index % surfaces->patches_across * PATCH, index / surfaces->patches_across * PATCH, PATCH,
                    PATCH};
-        Box reached = blurred_box(own, patch->visible | patch->hidden);
-        int taken_from = patch->hidden ? max_int((int)patch->fill_distance + 1, UNMIX_REACH) : 0;
+        Box reached = blurred_box(own, slices_of_any_kind(patch->slices));
+        int taken_from =
+            patch->slices[SAMPLES_HIDDEN] ? max_int((int)patch->fill_distance + 1, UNMIX_REACH) : 0;
         Box sources = patches_under(surfaces, box_grow(own, taken_from));
         for (int row = sources.y; row < sources.y + sources.height; row++)
             for (int column = sources.x; column < sources.x + sources.width; column++) {

@@ -2,16 +2,28 @@
 //
 // A pixel holds up to three samples. The front surface covers `share` of it. The back surface is seen in the
 // rest, and goes on, hidden, under that share. The two visible samples sum to the pixel exactly.
+//
+// A deep frame needs no such splitting. Its last layer is the front surface, with its other layers before
+// that.
 #pragma once
 
 #include <stdint.h>
 #include <string.h>
 
 #include "defocus/silhouettes.h"
+#include "dofscatter/deep/layers.h"
 #include "dofscatter/methods.h"
 #include "dofscatter/slice_radii.h"
 
 enum { PATCH = 16 }; // pixels along the side of the squares in which the frame is summarised
+
+typedef enum {
+    SAMPLES_VISIBLE,  // that the pinhole saw
+    SAMPLES_OCCLUDED, // that a deep frame holds behind those
+    SAMPLES_HIDDEN,   // that are guessed, or come from a plate
+    SAMPLE_KINDS,
+    SAMPLES_BEYOND = SAMPLE_KINDS // no samples, but the coverage of the visible ones at a slice or beyond it
+} Samples;
 
 typedef struct {
     float least_radius;
@@ -22,12 +34,13 @@ typedef struct {
     float log_light, lit; // the sum of its logarithm over the pixels that have any, and their count
     float typical;        // the brightness around here
     float fill_distance;  // from which the fill brought anything here
-    SliceSet visible, hidden;
+    SliceSet slices[SAMPLE_KINDS];
 } Patch;
 
 typedef struct {
     const DefocusScene *scene;
-    const Plane *values; // the four planes being blurred: the scene's payload, or its colour
+    const Plane *values;    // the four planes being blurred: the scene's payload, or its colour
+    const DeepLayers *deep; // the layers that go with those, or NULL
     const ScatterSettings *settings;
     int width, height;
     float extent; // of the aperture, in radii
@@ -89,8 +102,12 @@ static inline float front_value(const Surfaces *surfaces, int channel, ptrdiff_t
 
 // The patches under a box of pixels, which may lie partly or wholly outside the frame, whose edges repeat.
 Box patches_under(const Surfaces *surfaces, Box pixels);
-// Sets slices[0] to the visible slices under a box of pixels, and slices[1] to the hidden ones.
-void slices_under(const Surfaces *surfaces, Box pixels, SliceSet slices[2]);
+// The slices of each kind of sample under a box of pixels.
+void slices_under(const Surfaces *surfaces, Box pixels, SliceSet slices[SAMPLE_KINDS]);
+
+static inline SliceSet slices_of_any_kind(const SliceSet slices[SAMPLE_KINDS]) {
+    return slices[SAMPLES_VISIBLE] | slices[SAMPLES_OCCLUDED] | slices[SAMPLES_HIDDEN];
+}
 
 // The two passes over a patch.
 SIMD_KERNEL(void, survey_patch, (const Surfaces *surfaces, int column, int row));

@@ -1,0 +1,51 @@
+// What flat and deep chunks have in common. Private to this folder.
+#pragma once
+
+#include "exr/exr.h"
+
+struct libdeflate_compressor;
+struct libdeflate_decompressor;
+
+typedef struct {
+    char *bytes;
+    size_t size;
+    const ExrLayout *file;
+    int number;
+    const PartLayout *layout;
+    Part *part;
+    size_t pixel_size; // or a sample's
+} PartReader;
+
+// Of the full-size level.
+int64_t exr_top_chunk_count(const PartReader *reader);
+// Sets the pixels that a chunk holds, and returns where its sizes start; NULL if it is not where it should
+// be.
+char *exr_find_chunk(const PartReader *reader, int64_t index, Box *box);
+
+struct libdeflate_decompressor *exr_inflater_new(void);
+// Undoes RLE or ZIP, and leaves all even bytes before all odd ones. False unless exactly `raw_size` come out.
+bool exr_unpack(Compression compression, struct libdeflate_decompressor *inflater, const char *packed,
+                size_t size, uint8_t *split, size_t raw_size);
+
+// Fills in the part's samples, and its pixels with their flattening.
+bool exr_decode_deep(const PartReader *reader, Error *error);
+
+// Ready when zeroed.
+typedef struct {
+    struct libdeflate_compressor *deflater;
+    char *raw, *packed;
+} Packer;
+
+// Packs `size` bytes of packer->raw, which are split as above, into packer->packed. Returns 0 if it does not
+// help.
+size_t exr_pack_zip(Packer *packer, size_t size);
+void exr_packer_free(Packer *packer);
+
+// One line of a deep part, from its three sizes on.
+typedef struct {
+    char *bytes;
+    size_t size;
+    bool lacks_samples; // they are to follow, straight from the channels
+} DeepLine;
+
+DeepLine exr_pack_deep_line(const Part *part, int y, bool zip, Packer *packer);
