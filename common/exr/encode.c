@@ -8,9 +8,6 @@
 #include "exr/chunks.h"
 #include "kernels/byte_planes.h"
 
-// The low bytes of rendered pixels are noise, so higher levels take far longer and save only a few percent.
-enum { DEFLATE_LEVEL = 1 };
-
 typedef struct {
     const Part *part;
     Compression compression;
@@ -37,20 +34,6 @@ static void gather_chunk(const Chunk *chunk, bool split, uint8_t *raw) {
             done += row_size(channel);
         }
     }
-}
-
-size_t exr_pack_zip(Packer *packer, size_t size) {
-    if (!packer->deflater && !(packer->deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL)))
-        fail("out of memory");
-    packer->packed = memory_resize(packer->packed, size);
-    SIMD(bytes_to_differences)((uint8_t *)packer->raw, size);
-    return libdeflate_zlib_compress(packer->deflater, packer->raw, size, packer->packed, size - 1);
-}
-
-void exr_packer_free(Packer *packer) {
-    libdeflate_free_compressor(packer->deflater);
-    memory_free(packer->raw);
-    memory_free(packer->packed);
 }
 
 // Returns the packed size, or 0 if packing does not help.

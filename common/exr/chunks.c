@@ -1,0 +1,79 @@
+#include "exr/chunks.h"
+
+#include <libdeflate.h>
+
+#include "base/memory.h"
+#include "kernels/byte_planes.h"
+
+// The low bytes of rendered pixels are noise, so higher levels take far longer and save only a few percent.
+enum { DEFLATE_LEVEL = 1 };
+
+// A chunk starts with its part's number, if the file has several. Then a tile gives its column, its row and
+// its two mip levels, and a block of lines gives its first line.
+static bool prefix_matches(const PartReader *reader, const char *prefix, int column, int row, int y) {
+    if (reader->file->multipart) {
+        if (load_int32(prefix) != reader->number)
+            return false;
+        prefix += sizeof(int32_t);
+    }
+    const int32_t top_level_tile[4] = {column, row, 0, 0};
+    return reader->layout->tiled ? memcmp(prefix, top_level_tile, sizeof top_level_tile) == 0
+                                 : load_int32(prefix) == y;
+}
+
+int64_t exr_top_chunk_count(const PartReader *reader) {
+    Box window = reader->part->data_window;
+    return (int64_t)divide_up(window.width, reader->layout->chunk_width) *
+           divide_up(window.height, reader->layout->chunk_height);
+}
+
+// Chunks are listed top to bottom and left to right, in whatever order they were written.
+char *exr_find_chunk(const PartReader *reader, int64_t index, Box *box) {
+    const PartLayout *layout = reader->layout;
+    Box window = reader->part->data_window;
+    int across = divide_up(window.width, layout->chunk_width), column = (int)(index % across),
+        row = (int)(index / across);
+    *box = box_intersection(window, (Box){window.x + column * layout->chunk_width,
+                                          window.y + row * layout->chunk_height, layout->chunk_width,
+                                          layout->chunk_height});
+    uint64_t offset = load_uint64(reader->bytes + layout->table + (size_t)index * sizeof(uint64_t));
+    if (offset > reader->size || reader->size - offset < exr_chunk_prefix(reader->file, reader->number))
+        return NULL;
+
+    char *prefix = reader->bytes + offset;
+    size_t sizes =
+        exr_chunk_prefix(reader->file, reader->number) - (layout->deep ? EXR_DEEP_SIZES : sizeof(int32_t));
+    return prefix_matches(reader, prefix, column, row, box->y) ? prefix + sizes : NULL;
+}
+
+struct libdeflate_decompressor *exr_inflater_new(void) {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        fail("out of memory");
+    return inflater;
+}
+
+bool exr_unpack(Compression compression, struct libdeflate_decompressor *inflater, const char *packed,
+                size_t size, uint8_t *split, size_t raw_size) {
+    if (compression == COMPRESSION_NONE ||
+        (compression == COMPRESSION_RLE ? !tinyexr_unpack_rle(packed, size, (char *)split, raw_size)
+                                        : libdeflate_zlib_decompress(inflater, packed, size, split, raw_size,
+                                                                     NULL) != LIBDEFLATE_SUCCESS))
+        return false;
+    SIMD(bytes_from_differences)(split, raw_size);
+    return true;
+}
+
+size_t exr_pack_zip(Packer *packer, size_t size) {
+    if (!packer->deflater && !(packer->deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL)))
+        fail("out of memory");
+    packer->packed = memory_resize(packer->packed, size);
+    SIMD(bytes_to_differences)((uint8_t *)packer->raw, size);
+    return libdeflate_zlib_compress(packer->deflater, packer->raw, size, packer->packed, size - 1);
+}
+
+void exr_packer_free(Packer *packer) {
+    libdeflate_free_compressor(packer->deflater);
+    memory_free(packer->raw);
+    memory_free(packer->packed);
+}
