@@ -44,8 +44,8 @@ bool text_open(Text *text, const char *bytes, size_t size, Error *error) {
     return true;
 }
 
-// The length of the blank at `at`, or 0. Text pasted from the web brings no-break spaces.
-static int blank_length(const char *at) {
+// Text pasted from the web brings no-break spaces.
+int text_blank_length(const char *at) {
     if (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\x1a')
         return 1;
     return at[0] == '\xC2' && at[1] == '\xA0' ? 2 : 0;
@@ -55,8 +55,8 @@ static void split_words(Text *text, char *at) {
     text->word_count = 0;
     text->overfull = false;
     for (;;) {
-        while (blank_length(at))
-            at += blank_length(at);
+        while (text_blank_length(at))
+            at += text_blank_length(at);
         if (!*at || *at == '#')
             return;
         if (text->word_count == TEXT_MOST_WORDS) {
@@ -66,20 +66,39 @@ static void split_words(Text *text, char *at) {
         bool quoted = *at == '"';
         at += quoted;
         text->words[text->word_count++] = at;
-        while (*at && (quoted ? *at != '"' : *at != '#' && !blank_length(at)))
+        while (*at && (quoted ? *at != '"' : *at != '#' && !text_blank_length(at)))
             at++;
-        int separator = quoted ? *at == '"' : blank_length(at);
+        int separator = quoted ? *at == '"' : text_blank_length(at);
         *at = '\0';
         at += separator;
     }
 }
 
-bool text_next_line(Text *text) {
-    while (*text->cursor) {
-        char *line = text->cursor, *end = line + strcspn(line, "\r\n");
+// A comment may end in a backslash for another reason, such as a Windows path.
+static char *continuation(char *line, char *end) {
+    while (end > line && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    return end > line && end[-1] == '\\' && !memchr(line, '#', (size_t)(end - line)) ? end - 1 : NULL;
+}
+
+char *text_next_raw_line(Text *text) {
+    char *line = *text->cursor ? text->cursor : NULL;
+    while (line) {
+        char *start = text->cursor, *end = start + strcspn(start, "\r\n");
         text->cursor = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
-        *end = '\0';
         text->line_number++;
+        char *backslash = text->joins_lines ? continuation(start, end) : NULL;
+        if (!backslash) {
+            *end = '\0';
+            break;
+        }
+        memset(backslash, ' ', (size_t)(text->cursor - backslash));
+    }
+    return line;
+}
+
+bool text_next_line(Text *text) {
+    for (char *line; (line = text_next_raw_line(text));) {
         split_words(text, line);
         if (text->word_count)
             return true;

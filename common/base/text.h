@@ -15,7 +15,8 @@ typedef struct {
     int line_number;
     int word_count; // of the current line
     char *words[TEXT_MOST_WORDS];
-    bool overfull; // the line had more words than are kept
+    bool overfull;    // the line had more words than are kept
+    bool joins_lines; // the reader sets this if a backslash at the end of a line continues it
 } Text;
 
 // Reads a whole file, with a zero after it, and refuses one over `most_bytes`. The error lacks the path.
@@ -24,6 +25,10 @@ bool file_read(const char *path, size_t most_bytes, char **bytes, size_t *size, 
 // Takes a copy of the bytes. Refuses UTF-16 and binary data by name.
 bool text_open(Text *text, const char *bytes, size_t size, Error *error);
 bool text_next_line(Text *text);
+// The next line as it is, even a blank one, for the caller to cut up; NULL after the last.
+char *text_next_raw_line(Text *text);
+// The length of the blank at `at`, or 0.
+int text_blank_length(const char *at);
 void text_close(Text *text);
 
 // Word `index` of the line as a finite number, or an error that names the line and the word.

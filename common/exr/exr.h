@@ -27,7 +27,10 @@ typedef enum { // EXR's own numbering
     COMPRESSION_B44A,
     COMPRESSION_DWAA,
     COMPRESSION_DWAB,
-    COMPRESSION_COUNT
+    COMPRESSION_COUNT,
+    COMPRESSION_HTJ2K256 = COMPRESSION_COUNT, // only read, and only through OpenEXR 3.4 or later
+    COMPRESSION_HTJ2K32,
+    COMPRESSION_READ_COUNT
 } Compression;
 
 extern const char *const compression_names[COMPRESSION_COUNT + 1];

@@ -19,6 +19,7 @@ bool tinyexr_unpack_rle(const char *packed, size_t packed_size, char *raw, size_
 
 // OpenEXR, a part or a file at a time. These return NULL, or what went wrong.
 extern const char openexr_out_of_memory[];
+extern const int openexr_codec_count; // that this version of it knows
 
 typedef struct {
     const char *name;

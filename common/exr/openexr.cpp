@@ -23,6 +23,7 @@
 #include "exr/libraries.h"
 
 const char openexr_out_of_memory[] = "out of memory; allow the job more, or use fewer threads";
+const int openexr_codec_count = Imf::NUM_COMPRESSION_METHODS;
 
 namespace {
 

@@ -10,7 +10,7 @@ const char *const compression_names[COMPRESSION_COUNT + 1] = {"none", "rle",  "z
                                                               "b44",  "b44a", "dwaa", "dwab", NULL};
 
 int exr_chunk_lines(Compression compression) {
-    static const int lines[COMPRESSION_COUNT] = {1, 1, 1, 16, 32, 16, 32, 32, 32, 256};
+    static const int lines[COMPRESSION_READ_COUNT] = {1, 1, 1, 16, 32, 16, 32, 32, 32, 256, 256, 32};
     return lines[compression];
 }
 
@@ -146,8 +146,12 @@ static bool parse_layout(const Attributes *stored, int flags, Part *part, PartLa
     uint8_t compression;
     if (!attributes_get(stored, "compression", "compression", &compression, 1))
         return error_set(error, "has no compression in its header");
-    if (compression >= COMPRESSION_COUNT)
+    if (compression >= COMPRESSION_READ_COUNT)
         return error_set(error, "uses the unknown compression %d; save it as zip", compression);
+    if (compression >= openexr_codec_count)
+        return error_set(
+            error,
+            "is compressed as HTJ2K, which takes OpenEXR 3.4; build postlens with that, or save the frame as ZIP, DWAA or PIZ");
     layout->compression = compression;
     if (!parse_window(stored, "dataWindow", &part->data_window, error) ||
         !parse_window(stored, "displayWindow", &part->display_window, error) ||

@@ -7,6 +7,7 @@
 
 #include "base/threads.h"
 #include "job/marks.h"
+#include "job/sidecars.h"
 #include "output/file_identity.h"
 #include "output/protected.h"
 #include "sequence/pattern.h"
@@ -22,10 +23,12 @@ Frame *frame_read(Stream *stream, const char *name, Ticket *ticket, Error *error
     Buffer files;
     *ticket = marks_take(frame, &files);
     // A file may have been saved from a pipe long ago, and edited since.
-    bool is_live = ticket->piped && !descriptor_identity(stream->descriptor).inode;
+    bool is_file = descriptor_identity(stream->descriptor).inode, is_live = ticket->piped && !is_file;
     if (is_live)
         protect_listed(&files);
     memory_free(files.bytes);
+    if (is_file)
+        sidecars_anchor(frame, stream->descriptor == STDIN_FILENO ? "/dev/stdin" : name);
     ticket->contents = is_live ? ticket->record.everything : stream->digest;
     ticket->crowded = stream->crowded;
     step_done("read", &start);

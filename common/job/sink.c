@@ -13,6 +13,7 @@
 #include "job/history.h"
 #include "job/marks.h"
 #include "job/output_state.h"
+#include "job/sidecars.h"
 #include "output/file_identity.h"
 #include "output/later_stages.h"
 #include "output/output_file.h"
@@ -174,9 +175,15 @@ static ExrEncoding encode_for(const Destination *destination, Frame *frame, cons
     Buffer files = destination->is_pipe ? protected_list() : (Buffer){0};
     marks_put(frame, ticket, destination->is_pipe ? &files : NULL);
     memory_free(files.bytes);
-    bool is_kept = digest_is_known(ticket->record.everything) &&
-                   descriptor_identity(output_file_descriptor(destination->file)).inode;
-    return (is_kept ? exr_encode_with_checksum : exr_encode)(frame, compression, channel_is_color);
+    if (!descriptor_identity(output_file_descriptor(destination->file)).inode)
+        return exr_encode(frame, compression, channel_is_color);
+    const char *path = strcmp(destination->name, "-") == 0 ? "/dev/stdout" : destination->name;
+    sidecars_relate(frame, path);
+    ExrEncoding encoding =
+        (digest_is_known(ticket->record.everything) ? exr_encode_with_checksum
+                                                    : exr_encode)(frame, compression, channel_is_color);
+    sidecars_anchor(frame, path);
+    return encoding;
 }
 
 static void write_to(const Destination *destination, Frame *frame, const Ticket *ticket,

@@ -93,3 +93,20 @@ headers() {
     refused 2 "cannot write .jpg files" copy in.exr -o out.jpg
     refused 2 "pipe it into tonemap" copy in.exr -o out.png
 }
+
+@test "HTJ2K is read, or named with what to do" {
+    frame 1 >in.exr
+    overwrite in.exr "$(value_offset in.exr compression compression)" '\x0b'
+    run exrprobe in.exr # which is damaged, for an OpenEXR that knows the codec
+    [[ $status == 1 && ($output == *"HTJ2K"*"save the frame as ZIP"* || $output == *"render or copy it again"*) ]]
+}
+
+@test "a Cryptomatte's manifest file is still found from another folder" {
+    mkdir in
+    echo '{}' >in/names.json
+    frame 1 --attribute cryptomatte/abc1234/manif_file=names.json >in/1.exr
+    copy in/#.exr --tee in/tee.#.exr -o - | copy -o out/final/#.exr
+    [ "$(exrvalue in/tee.1.exr @cryptomatte/abc1234/manif_file)" = "$(realpath in/names.json)" ]
+    grep -qaF '../../in/names.json' out/final/1.exr
+    fails grep -qaF "$PWD" out/final/1.exr in/tee.1.exr
+}

@@ -1,11 +1,14 @@
 #include "keys.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/numbers.h"
+#include "key_cells.h"
 
 enum { MOST_BYTES = 64 << 20 };
 #define LEAST_VALUE 1e-6 // keeps 1 / focus, and so every radius, finite
@@ -13,26 +16,87 @@ enum { MOST_BYTES = 64 << 20 };
 
 static const char *const track_names[KEY_TRACKS] = {"focus distance", "f-stop", "focal length"};
 
-static bool parse_line(const Text *text, Keys *keys, Error *error) {
-    double frame;
-    if (text->word_count < 2 || text->word_count > 1 + KEY_TRACKS)
-        return error_set(error,
-                         "line %d has %d word%s; a key is a frame and a focus distance, then optionally an "
-                         "f-stop and a focal length, separated by blanks",
-                         text->line_number, text->word_count, text->word_count == 1 ? "" : "s");
-    if (!text_number(text, 0, &frame, error))
-        return false;
-    for (int track = 0; track < text->word_count - 1; track++) {
-        const char *word = text->words[track + 1];
-        double value;
-        if (strcmp(word, "-") == 0)
+enum { COLUMN_FRAME = KEY_TRACKS, COLUMN_OTHER };
+
+typedef struct {
+    int kinds[TEXT_MOST_WORDS]; // a track, or one of those two
+    int count, frame;
+    bool named;
+} Columns;
+
+static int column_named(const char *title) {
+    static const struct {
+        const char *word;
+        int kind;
+    } words[] = {{"frame", COLUMN_FRAME}, {"focus", KEY_FOCUS},    {"dist", KEY_FOCUS}, {"stop", KEY_FSTOP},
+                 {"num", KEY_FSTOP},      {"aperture", KEY_FSTOP}, {"iris", KEY_FSTOP}, {"f/", KEY_FSTOP},
+                 {"focal", KEY_FOCAL},    {"lens", KEY_FOCAL},     {"zoom", KEY_FOCAL}};
+    for (int index = 0; index < COUNT_OF(words); index++)
+        if (strcasestr(title, words[index].word))
+            return words[index].kind;
+    return COLUMN_OTHER;
+}
+
+static bool parse_header(const Text *text, Columns *columns, Error *error) {
+    int found[COLUMN_OTHER + 1] = {0};
+    *columns = (Columns){.count = text->word_count, .named = true};
+    for (int index = 0; index < text->word_count; index++) {
+        int kind = columns->kinds[index] = column_named(text->words[index]);
+        if (found[kind]++ && kind != COLUMN_OTHER)
+            return error_set(error, "line %d: \"%s\" is a second column for the %s; keep one",
+                             text->line_number, text->words[index],
+                             kind == COLUMN_FRAME ? "frame" : track_names[kind]);
+        columns->frame = kind == COLUMN_FRAME ? index : columns->frame;
+    }
+    return found[COLUMN_FRAME] ||
+           error_set(error, "line %d is no key, and as a header it has no column called frame",
+                     text->line_number);
+}
+
+// Cells may hold f/2.8, 85mm or, in a table, 2,8. Three digits after a comma could be thousands, and are
+// refused.
+static bool parse_cell(const char *cell, int kind, bool in_table, double *value) {
+    char *copy = string_copy(cell + (kind == KEY_FSTOP && strncasecmp(cell, "f/", 2) == 0 ? 2 : 0));
+    char *comma = strchr(copy, ','), *unit = kind == KEY_FOCAL ? strcasestr(copy, "mm") : NULL;
+    if (comma && in_table && (strspn(comma + 1, "0123456789") != 3 || *copy == '0'))
+        *comma = '.';
+    if (unit && !unit[2])
+        unit[unit > copy && unit[-1] == ' ' ? -1 : 0] = '\0';
+    bool is_number = parse_number(strcmp(copy, "\u221e") == 0 ? "inf" : copy, value);
+    memory_free(copy);
+    return is_number;
+}
+
+static bool parse_row(const KeyCells *cells, const Columns *columns, Keys *keys, Error *error) {
+    const Text *text = &cells->text;
+    double frame, value;
+    if (text->word_count > columns->count || (text->word_count < 2 && !cells->separator))
+        return error_set(error, "line %d has %d word%s; a key is %s", text->line_number, text->word_count,
+                         text->word_count == 1 ? "" : "s",
+                         columns->named
+                             ? "a cell for each column of the header"
+                             : "a frame and a focus distance, then optionally an f-stop and a focal length");
+    const char *frame_cell = columns->frame < text->word_count ? text->words[columns->frame] : "";
+    if (!parse_cell(frame_cell, COLUMN_FRAME, cells->separator, &frame) || !isfinite(frame))
+        return error_set(error, "line %d: '%s' is not a frame number", text->line_number, frame_cell);
+    for (int index = 0; index < text->word_count; index++) {
+        const char *cell = text->words[index];
+        int kind = columns->kinds[index];
+        if (kind == COLUMN_FRAME || !*cell || strcmp(cell, "-") == 0)
             continue;
-        if (!parse_number(word, &value) || value < LEAST_VALUE ||
-            (track != KEY_FOCUS && value > GREATEST_LENS_VALUE))
+        bool is_number = parse_cell(cell, kind, cells->separator, &value);
+        if (kind == COLUMN_OTHER && is_number)
+            return error_set(error,
+                             "line %d: column %d holds a number, but is not called frame, focus, fstop or "
+                             "focal; rename it or delete it",
+                             text->line_number, index + 1);
+        if (kind == COLUMN_OTHER)
+            continue;
+        if (!is_number || value < LEAST_VALUE || (kind != KEY_FOCUS && value > GREATEST_LENS_VALUE))
             return error_set(error,
                              "line %d: \"%s\" is no %s; give a positive number such as 2.8, or - for none",
-                             text->line_number, word, track_names[track]);
-        APPEND(keys->tracks[track], keys->counts[track], (Key){frame, value});
+                             text->line_number, cell, track_names[kind]);
+        APPEND(keys->tracks[kind], keys->counts[kind], (Key){frame, value});
     }
     return true;
 }
@@ -62,13 +126,16 @@ static bool sort_tracks(Keys *keys, Error *error) {
 
 bool keys_parse(const char *bytes, size_t size, Keys *keys, Error *error) {
     *keys = (Keys){0};
-    Text text;
-    if (!text_open(&text, bytes, size, error))
+    KeyCells cells;
+    if (!key_cells_open(&cells, bytes, size, error))
         return false;
+    Columns columns = {{COLUMN_FRAME, KEY_FOCUS, KEY_FSTOP, KEY_FOCAL}, 1 + KEY_TRACKS};
     bool sound = true;
-    while (sound && text_next_line(&text))
-        sound = parse_line(&text, keys, error);
-    text_close(&text);
+    for (int row = 0; sound && key_cells_next_row(&cells); row++)
+        sound = row == 0 && isalpha((unsigned char)*cells.text.words[0])
+                    ? parse_header(&cells.text, &columns, error)
+                    : parse_row(&cells, &columns, keys, error);
+    text_close(&cells.text);
     return sound && sort_tracks(keys, error);
 }
 
@@ -86,6 +153,20 @@ bool keys_load(const char *path, Keys *keys, Error *error) {
 void keys_free(Keys *keys) {
     for (int track = 0; track < KEY_TRACKS; track++)
         memory_free(keys->tracks[track]);
+}
+
+void keys_check_span(const Keys *keys, const char *path, int first_frame, int last_frame) {
+    double first = INFINITY, last = -INFINITY;
+    for (int track = 0; track < KEY_TRACKS; track++)
+        for (int index = 0; index < keys->counts[track]; index++) {
+            first = fmin(first, keys->tracks[track][index].frame);
+            last = fmax(last, keys->tracks[track][index].frame);
+        }
+    if (first > last_frame || last < first_frame)
+        warning(
+            "%s: its keys run from frame %.10g to %.10g, but the shot from %d to %d, so the lens stays at the %s "
+            "key; number them alike",
+            path, first, last, first_frame, last_frame, last < first_frame ? "last" : "first");
 }
 
 // Each value moves evenly as its ring on the lens turns: focus in 1 / distance, and the aperture in stops.

@@ -1,5 +1,5 @@
 // Lens values keyed by frame. Each line is: frame, focus, then optionally f-stop and focal length.
-// A dash leaves a value out of that key.
+// A header row may name the columns otherwise. A dash or an empty cell leaves a value out of that key.
 #pragma once
 
 #include <stddef.h>
@@ -22,5 +22,7 @@ bool keys_parse(const char *bytes, size_t size, Keys *keys, Error *error);
 bool keys_load(const char *path, Keys *keys, Error *error);
 void keys_free(Keys *keys);
 
+// Warns if all the keys lie before the shot, or after it.
+void keys_check_span(const Keys *keys, const char *path, int first_frame, int last_frame);
 // Eased between keys and held beyond the ends. NAN when the track has no keys.
 double keys_value(const Keys *keys, KeyTrack track, double frame);

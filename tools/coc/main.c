@@ -8,6 +8,7 @@
 #include "deep_radius.h"
 #include "preview.h"
 #include "renderers/layer_names.h"
+#include "sequence/pattern.h"
 #include "shot.h"
 
 static Settings settings;
@@ -28,7 +29,7 @@ static const Option options[] = {
      .number = &settings.focus, .minimum = 1e-6, .maximum = INFINITY},
     {"focus-at", "X,Y", "focus on the surface at this pixel in every frame; Y counts down from the top",
      .numbers = &settings.focus_at, .count = 2, .minimum = -LIMIT_COORDINATE, .maximum = LIMIT_COORDINATE},
-    {"keys", "FILE", "lines of frame, focus, f-stop and focal length; what it keys overrides those options",
+    {"keys", "FILE", "rows of frame, focus, f-stop and focal length, typed or from a spreadsheet; what it keys overrides those options",
      .text = &settings.keys, .is_file = true},
     {"units", NULL, "the scene's unit of length; m, unless the header shows a renderer with another or none",
      .choice = &settings.units, .choices = unit_names},
@@ -61,7 +62,7 @@ static const Option options[] = {
      .choice = &settings.depth_type, .choices = depth_type_names},
     {"clip", "NEAR,FAR", "the distances that 0 and 1 stand for in ndc and remapped depth; FAR,NEAR if reversed",
      .numbers = &settings.clip, .count = 2, .maximum = INFINITY},
-    {"depth-edges", NULL, "whether depth was antialiased against a sky of 0, which is then undone", "auto",
+    {"depth-edges", NULL, "whether depth was filtered like colour, which is then undone", "auto",
      .choice = &settings.depth_edges, .choices = CHOICES("auto", "sharp", "antialiased")},
     {"matte-depth", "DIST|CHANNEL", "the depth that pixels inside --matte get: a distance, a channel, or focus", "focus",
      .text = &settings.matte_depth},
@@ -109,6 +110,19 @@ static void add_preview(const Take *take, const Channel *radius) {
     preview_zones(color.channels, radius);
 }
 
+static void store_radius(const Shot *shot, Frame *frame, Take *take, const RadiusCurve *curve,
+                         DepthSource *source) {
+    shot_add_matte(shot, take, curve, source);
+    Channel *radius = role_add_channel(frame, shot->roles, ROLE_COC, take->part);
+    if (take->part->deep.starts && !settings.preview)
+        deep_radius_fill(source, curve, take->part, radius);
+    else
+        radius_fill(source, curve, radius);
+    frame_free(take->named_matte);
+    if (settings.preview)
+        add_preview(take, radius);
+}
+
 // Without `wanted` it only measures, for the frames that follow.
 static void add_radius(Shot *shot, Frame *frame, int view, bool wanted) {
     double start = seconds_now();
@@ -120,17 +134,9 @@ static void add_radius(Shot *shot, Frame *frame, int view, bool wanted) {
     take.camera = shot_camera(shot, &take);
     DepthSource source = shot_depth(shot, &take);
     RadiusCurve curve = shot_curve(shot, &take, &source);
-    if (!wanted)
-        return;
-    shot_add_matte(shot, &take, &curve, &source);
-    Channel *radius = role_add_channel(frame, shot->roles, ROLE_COC, take.part);
-    if (take.part->deep.starts && !settings.preview)
-        deep_radius_fill(&source, &curve, take.part, radius);
-    else
-        radius_fill(&source, &curve, radius);
-    frame_free(take.named_matte);
-    if (settings.preview)
-        add_preview(&take, radius);
+    if (wanted)
+        store_radius(shot, frame, &take, &curve, &source);
+    memory_free(take.unfiltered.storage);
     step_done("radius", &start);
 }
 
@@ -161,6 +167,17 @@ static void prepare(const Job *job, Shot *shot) {
         fail_usage("--focus-at contradicts the focus that %s keys; put - in that column", settings.keys);
 }
 
+// A chunk of a pattern is judged by the whole shot on disk, and one that comes down a pipe is not judged.
+static void check_keys_meet_shot(const Job *job, const Keys *keys, const int seen[2]) {
+    const char *input = job->arguments.operand_count ? job->arguments.operands[0] : "-";
+    FrameList on_disk = {0};
+    if (pattern_is_sequence(input) && pattern_scan(input, &on_disk, &(Error){0}) && on_disk.count)
+        keys_check_span(keys, settings.keys, on_disk.numbers[0], on_disk.numbers[on_disk.count - 1]);
+    else if (seen[0] <= seen[1])
+        keys_check_span(keys, settings.keys, seen[0], seen[1]);
+    frame_list_free(&on_disk);
+}
+
 int main(int argc, char **argv) {
     static Shot shot;
     Job *job = job_start(&tool, argc, argv);
@@ -169,7 +186,12 @@ int main(int argc, char **argv) {
     prepare(job, &shot);
     job->reach.past = settings.smooth;
     Names layers = names_split(job->roles.layer);
+    int seen[2] = {LIMIT_FRAME_NUMBER, -LIMIT_FRAME_NUMBER}; // the first and last frame numbers
     for (Frame *frame; (frame = job_read(job));) {
+        if (frame->numbered && !job_ticket(job, frame)->is_chunk) {
+            seen[0] = min_int(seen[0], frame->number);
+            seen[1] = max_int(seen[1], frame->number);
+        }
         for (int layer = 0; layer < max_int(layers.count, 1); layer++) {
             job->roles.layer = layers.count ? layers.items[layer] : NULL;
             shot.layer = layer;
@@ -179,6 +201,8 @@ int main(int argc, char **argv) {
             frame_drop_samples(frame);
         job_write(job, frame);
     }
+    if (settings.keys)
+        check_keys_meet_shot(job, &shot.keys, seen);
     keys_free(&shot.keys);
     int status = job_finish(job);
     names_free(&layers);

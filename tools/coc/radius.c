@@ -17,7 +17,6 @@ static void read_span(const Channel *channel, int x, int y, int count, float out
 
 static void read_inverse_depth(const DepthSource *source, int x, int y, int count, float *inverse) {
     read_span(source->depth, x, y, count, NAN, inverse);
-    sky_edges_repair(source->edges, source->depth, source->alpha, x, y, count, inverse);
     SIMD(depth_to_inverse)(&source->encoding, x, y, count, inverse);
 }
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "optics/depth.h"
-#include "sky_edges.h"
+
+enum { SPAN = 2048 }; // pixels that are worked on at once: few enough to stay in the first-level cache
 
 // Everything that decides a pixel's depth.
 typedef struct {
     const Channel *depth, *alpha; // alpha may be NULL
     DepthEncoding encoding;
-    SkyEdges edges;
     // Where the matte exceeds the threshold, depth comes from matte_depth, or if that is NULL is a constant.
     const Channel *matte, *matte_depth;
     float matte_threshold, matte_inverse_depth;

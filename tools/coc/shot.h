@@ -27,11 +27,12 @@ typedef struct {
     Part *part;         // that the radius goes into
     Camera camera;      // the header's, overridden by the options and keys
     Frame *named_matte; // made for --matte, or NULL
+    Channel unfiltered; // depth, if it had to be mended
 } Take;
 
 // These end the tool, naming the option to give, when a value is missing.
 Camera shot_camera(const Shot *shot, const Take *take);
-DepthSource shot_depth(Shot *shot, const Take *take);
+DepthSource shot_depth(Shot *shot, Take *take);
 RadiusCurve shot_curve(Shot *shot, const Take *take, const DepthSource *source);
 // The matte comes last, since it may stand at the focus distance.
 void shot_add_matte(const Shot *shot, Take *take, const RadiusCurve *curve, DepthSource *source);

@@ -1,7 +1,10 @@
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
+#include "kernels/convert.h"
 #include "named_matte.h"
+#include "optics/filtered_depth.h"
 #include "shot.h"
 
 const Channel *take_channel(const Shot *shot, const Take *take, const char *option, const char *name) {
@@ -34,14 +37,65 @@ static void confirm_depth_type(Shot *shot, const Take *take) {
     shot->depth_type_confirmed = true;
 }
 
-DepthSource shot_depth(Shot *shot, const Take *take) {
+static bool is_all_zero(const Channel *channel) {
+    Box window = channel->window;
+    float row[SPAN];
+    for (int y = window.y + window.height - 1; y >= window.y; y--) // from the ground up
+        for (int x = window.x; x < window.x + window.width; x += SPAN) {
+            int count = min_int(SPAN, window.x + window.width - x);
+            channel_read_row(channel, x, y, count, 0, row);
+            for (int index = 0; index < count; index++)
+                if (row[index] != 0)
+                    return false;
+        }
+    return true;
+}
+
+// Not an error, since a shot may pan to where there is only sky.
+static void notice_empty_depth(const Take *take) {
+    Channel *const *color = take->color.channels;
+    if (is_all_zero(take->depth.channels[0]) &&
+        !(color[0] && is_all_zero(color[0]) && is_all_zero(color[1]) && is_all_zero(color[2])))
+        WARNING_ONCE(
+            "%s: the depth in %s is 0 everywhere, so the whole picture blurs as sky; check that the pass was rendered",
+            take->frame->origin, take->depth.channels[0]->name);
+}
+
+// From 5.2 on, a setting that the header does not record makes Blender's Denoising Depth planar.
+static void refuse_doubtful_guide(const Take *take) {
+    const char *software = attributes_string(&take->frame->parts[0]->attributes, "Software");
+    if (take->depth.only_a_guide && software && strverscmp(software, "Blender 5.2") >= 0)
+        fail(
+            "%s: %s is along each ray if it followed reflections, and else planar; give --depth-type distance or planar",
+            take->frame->origin, take->depth.channels[0]->name);
+}
+
+static void undo_filter(const Settings *settings, Take *take, DepthSource *source) {
+    Box window = box_union(source->depth->window, take->part->data_window);
+    StoredDepth stored =
+        depth_examine(source->depth, source->alpha, window, settings->depth_edges == EDGES_ANTIALIASED);
+    if (stored.filter == DEPTH_POINT_SAMPLED)
+        return;
+    verbose("%s: depth is filtered, and is mended", take->frame->origin);
+    Error error;
+    if (!memory_admits(4.0 * sizeof(float) * window.width * window.height, "mending the depth", &error))
+        fail("%s: %s", take->frame->origin, error.message);
+    take->unfiltered = depth_unfiltered(&stored);
+    source->depth = &take->unfiltered;
+}
+
+DepthSource shot_depth(Shot *shot, Take *take) {
     const Settings *settings = shot->settings;
     DepthType type = settings->depth_type < 0 ? DEPTH_UNKNOWN : (DepthType)settings->depth_type;
     bool is_deep = take->depth.channels[0]->samples;
     if (type == DEPTH_UNKNOWN && is_deep) // OpenEXR says so, whatever its maker puts in flat files
         type = DEPTH_PLANAR;
-    if (type == DEPTH_UNKNOWN && take->depth.unsure && !shot->depth_type_confirmed)
+    if (type == DEPTH_UNKNOWN)
+        refuse_doubtful_guide(take);
+    if (type == DEPTH_UNKNOWN && (take->depth.unsure || take->depth.is_unlisted) &&
+        !shot->depth_type_confirmed)
         confirm_depth_type(shot, take);
+    notice_empty_depth(take);
     DepthSource source = {take->depth.channels[0], take->color.channels[3]};
     if (!camera_depth_encoding(&take->camera, &take->depth, type, &source.encoding))
         fail("%s: %s is measured along each ray, which takes the field of view; give --focal",
@@ -50,9 +104,9 @@ DepthSource shot_depth(Shot *shot, const Take *take) {
         source.encoding.ends[end] = (float)settings->clip.values[end];
     type = source.encoding.type;
     verbose("%s: depth type: %s", take->frame->origin, depth_type_names[type]);
-    if (!is_deep && settings->depth_edges != EDGES_SHARP && (type == DEPTH_PLANAR || type == DEPTH_DISTANCE))
-        source.edges =
-            sky_edges_detect(source.depth, source.alpha, settings->depth_edges == EDGES_ANTIALIASED);
+    if (!is_deep && settings->depth_edges != EDGES_SHARP &&
+        type != DEPTH_NDC) // a depth buffer is never filtered
+        undo_filter(settings, take, &source);
     return source;
 }
 

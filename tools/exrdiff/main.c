@@ -165,8 +165,8 @@ static void fail_holes(const FrameList *compared) {
         int missing = frames_missing_before(compared, step, index), end = compared->numbers[index];
         if (!missing)
             continue;
-        FrameResult result = {end - missing * step, .worst = scores_worst(outputs.measured),
-                              .color = scores_none()};
+        FrameResult result = {end - missing * step, string_copy(outputs.test),
+                              .worst = scores_worst(outputs.measured), .color = scores_none()};
         result_add_failure(
             &result, missing == 1 ? string_format("both lack frame %d", result.number)
                                   : string_format("both lack frames %d to %d", result.number, end - step));

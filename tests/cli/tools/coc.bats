@@ -132,6 +132,37 @@ radii() {
     done
 }
 
+@test "keys may come from a spreadsheet" {
+    strip >in.4.exr
+    coc --focal 85 --fstop 1.4 --focus 3.5 in.#.exr -o expected.#.exr
+    for text in '4\t3.5\t\t85\n' 'frame,focus,fstop,focal\r\n4,3.5,,85\r\n,,,\r\n' '4, 3.5, , 85' '4\t\t3.5\t\t-\t\t85' \
+        '\xef\xbb\xbf"Focal length (mm)","Frame #","Notes","Focus distance"\n"85 mm","4","slow, then fast","3,5"' \
+        'sep=;\nFrame;Focus;F-stop;Lens\n4;3,5;f/1,4;85' 'frame focus focal\n4 3.5 85' '# a, b; c\n4\t3.5  - 85'; do
+        printf '%b' "$text" >keys.csv
+        coc --keys keys.csv --fstop 1.4 in.#.exr -o out.#.exr
+        exrdiff out.4.exr expected.4.exr
+    done
+    for bad in '4,#N/A,2:#N/A' '4;1,250:1,250' 'frame,fucos\n4,2:column 2' 'time,focus\n4,2:no column called frame'; do
+        printf '%b\n' "${bad%:*}" >bad.csv
+        refused 1 "${bad#*:}" coc --keys bad.csv in.4.exr
+    done
+}
+
+@test "keys that miss the shot get a message, and a chunk beyond the last key does not" {
+    for frame in 1 2 3; do strip >in.$frame.exr; done
+    [[ $(coc --keys <(echo 1001 2 2 50) in.#.exr -o out.#.exr 2>&1) == *"from frame 1001 to 1001, but the shot from 1 to 3"* ]]
+    [ -z "$(coc --keys <(echo 1 2 2 50) in.#.exr --frames 3 -o out.#.exr 2>&1)" ]
+}
+
+@test "depth that is no depth gets a message" {
+    [[ $(mkexr Y=1 Z=0 | coc "${LENS[@]}" -o out.exr 2>&1) == *"is 0 everywhere"* ]]
+    [ -z "$(mkexr Y=0 Z=0 | coc "${LENS[@]}" -o out.exr 2>&1)" ]
+    mkexr VL.Combined.{R,G,B}=1 'VL.Denoising Depth.Z=4' mist=0.5 >in.exr
+    refused 1 "adds up through mirrors" coc "${LENS[@]}" in.exr
+    coc "${LENS[@]}" --depth 'Denoising Depth' in.exr -o out.exr
+    refused 1 "stays within 0..1" coc "${LENS[@]}" --depth mist in.exr
+}
+
 @test "smoothed focus and aperture have no seam between chunks" {
     for frame in 1 2 3 4 5 6 7; do
         mkexr --size 1920x2 Y=$((frame < 3 ? 4 : 1)) Z=$((frame < 3 ? 1 : 4))@30,0,10,2=0 >in.$frame.exr

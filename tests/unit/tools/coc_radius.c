@@ -94,38 +94,5 @@ static void every_sky_is_infinitely_far(void **state) {
     }
 }
 
-// A disc at a depth of 4 against a sky of 0, whose edge fades over `softness` pixels.
-static void draw_disc(float softness, bool filtered_depth, bool opaque_sky) {
-    make_frame((Box){-20, -20, 41, 39});
-    FOR_EACH_PIXEL {
-        float coverage = clamp_float(0.5f + (13.3f - hypotf(x, y)) / softness, 0, 1);
-        *pixel(depth, x, y) = filtered_depth ? 4 * coverage : coverage > 0.5f ? 4 : 0;
-        *pixel(alpha, x, y) = opaque_sky ? 1 : coverage;
-    }
-}
-
-static void filtered_silhouettes_keep_their_depth(void **state) {
-    (void)state;
-    FOR_EACH_SIMD_SET for (int kind = 0; kind < 8; kind++) {
-        bool filtered = kind & 1, opaque = kind & 2;
-        draw_disc(kind & 4 ? 2.5f : 1, filtered, opaque);
-        DepthSource source = {depth, alpha, .edges = sky_edges_detect(depth, alpha, false)};
-        assert_int_equal(source.edges, !filtered ? SKY_EDGES_SHARP
-                                       : opaque  ? SKY_EDGES_BY_SLOPE
-                                                 : SKY_EDGES_BY_ALPHA);
-        radius_fill(&source, &curve, radius);
-        FOR_EACH_PIXEL assert_near(*pixel(radius, x, y), *pixel(depth, x, y) > 0 ? 8.333 : 16.667, 0.3);
-    }
-}
-
-static void a_filtered_horizon_is_found(void **state) {
-    (void)state;
-    make_frame((Box){0, 0, 300, 300});
-    FOR_EACH_PIXEL *pixel(depth, x, y) = y < 100 ? 0 : y == 100 ? 1 : 4;
-    assert_int_equal(sky_edges_detect(depth, NULL, false), SKY_EDGES_BY_SLOPE);
-}
-
 RUN_UNIT_TESTS(cmocka_unit_test(thin_lens), cmocka_unit_test(every_depth_type_gives_the_same_radius),
-               cmocka_unit_test(every_sky_is_infinitely_far),
-               cmocka_unit_test(filtered_silhouettes_keep_their_depth),
-               cmocka_unit_test(a_filtered_horizon_is_found))
+               cmocka_unit_test(every_sky_is_infinitely_far))

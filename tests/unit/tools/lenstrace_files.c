@@ -105,6 +105,7 @@ static void every_way_to_write_a_face_is_read(void **state) {
     assert_near(
         obj_area("mtllib a.mtl\no a\n" SQUARE "vt 0 0\nvn 0 0 1\ns off\nusemtl b\nf 1/1 2//1 3/1/1 4/1/-1"),
         1, 0);
+    assert_near(obj_area("# C:\\models\\\n" SQUARE "f 1 2 \\\r\n3\\ \n4 \\"), 1, 0);
     assert_near(obj_area(SQUARE "f 1 1 1 1 1"), 0, 0);
 }
 

@@ -155,6 +155,7 @@ static bool parse_line(const Text *text, Mesh *mesh, Error *error) {
 bool mesh_parse_obj(const char *bytes, size_t size, Mesh *mesh, Error *error) {
     Text text;
     bool ok = text_open(&text, bytes, size, error);
+    text.joins_lines = true;
     while (ok && text_next_line(&text))
         ok = parse_line(&text, mesh, error);
     text_close(&text);
