@@ -25,6 +25,9 @@ typedef struct {
 StoredDepth depth_examine(const Channel *depth, const Channel *alpha, Box window, bool is_filtered);
 // A float channel over the window, whose storage the caller frees.
 Channel depth_unfiltered(const StoredDepth *stored);
+// Both steps. Gives `depth` itself, or else `mended`, whose storage the caller frees either way.
+const Channel *depth_mend(const Channel *depth, const Channel *alpha, Box window, bool is_filtered,
+                          Channel *mended);
 
 // Three pixels in a line lie on one surface if they are straight, and not steep, within these fractions.
 #define SURFACE_MOST_BEND 0.01f

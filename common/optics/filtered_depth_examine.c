@@ -168,3 +168,18 @@ StoredDepth depth_examine(const Channel *depth, const Channel *alpha, Box window
                             : DEPTH_FILTERED;
     return stored;
 }
+
+const Channel *depth_mend(const Channel *depth, const Channel *alpha, Box window, bool is_filtered,
+                          Channel *mended) {
+    StoredDepth stored = depth_examine(depth, alpha, box_union(window, depth->window), is_filtered);
+    *mended = (Channel){0};
+    if (stored.filter == DEPTH_POINT_SAMPLED)
+        return depth;
+    verbose("%s is filtered, and is mended", depth->name);
+    Error error;
+    if (!memory_admits(4.0 * sizeof(float) * stored.window.width * stored.window.height, "mending the depth",
+                       &error))
+        fail("%s", error.message);
+    *mended = depth_unfiltered(&stored);
+    return mended;
+}

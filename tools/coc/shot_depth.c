@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "kernels/convert.h"
 #include "named_matte.h"
@@ -70,20 +69,6 @@ static void refuse_doubtful_guide(const Take *take) {
             take->frame->origin, take->depth.channels[0]->name);
 }
 
-static void undo_filter(const Settings *settings, Take *take, DepthSource *source) {
-    Box window = box_union(source->depth->window, take->part->data_window);
-    StoredDepth stored =
-        depth_examine(source->depth, source->alpha, window, settings->depth_edges == EDGES_ANTIALIASED);
-    if (stored.filter == DEPTH_POINT_SAMPLED)
-        return;
-    verbose("%s: depth is filtered, and is mended", take->frame->origin);
-    Error error;
-    if (!memory_admits(4.0 * sizeof(float) * window.width * window.height, "mending the depth", &error))
-        fail("%s: %s", take->frame->origin, error.message);
-    take->unfiltered = depth_unfiltered(&stored);
-    source->depth = &take->unfiltered;
-}
-
 DepthSource shot_depth(Shot *shot, Take *take) {
     const Settings *settings = shot->settings;
     DepthType type = settings->depth_type < 0 ? DEPTH_UNKNOWN : (DepthType)settings->depth_type;
@@ -106,7 +91,8 @@ DepthSource shot_depth(Shot *shot, Take *take) {
     verbose("%s: depth type: %s", take->frame->origin, depth_type_names[type]);
     if (!is_deep && settings->depth_edges != EDGES_SHARP &&
         type != DEPTH_NDC) // a depth buffer is never filtered
-        undo_filter(settings, take, &source);
+        source.depth = depth_mend(source.depth, source.alpha, take->part->data_window,
+                                  settings->depth_edges == EDGES_ANTIALIASED, &take->unfiltered);
     return source;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
     Box window; // of the colour, which is what gets lit
     View view;
     VectorPass normal, position;
-    Channel *depth; // this or the position may be missing
+    const Channel *depth; // this or the position may be missing
     DepthEncoding depth_encoding;
     Channel *albedo[3];
     MaterialPass roughness, metalness;

@@ -8,6 +8,7 @@
 #include "heat_map.h"
 #include "job/environment_file.h"
 #include "lighting.h"
+#include "optics/filtered_depth.h"
 #include "passes.h"
 #include "sequence/pattern.h"
 
@@ -140,6 +141,9 @@ static void light_frame(Job *job, Frame *frame, void *state) {
     Scene *scene = state;
     double start = seconds_now();
     GBuffer gbuffer = passes_find(frame, &job->roles, &given.passes);
+    Channel mended = {0};
+    if (gbuffer.depth && !gbuffer.position.channels[0] && gbuffer.depth_encoding.type != DEPTH_NDC)
+        gbuffer.depth = depth_mend(gbuffer.depth, gbuffer.old_color[3], gbuffer.window, false, &mended);
     read_lights(scene, frame->number);
     if (scene->image_light) {
         scene->image_light->axes = view_environment_axes(&gbuffer.view, given.environment_rotation);
@@ -158,6 +162,7 @@ static void light_frame(Job *job, Frame *frame, void *state) {
     if (light_counts.pixels)
         save_heat_map(job, scene, frame, &light_counts);
     plane_free(&light_counts);
+    memory_free(mended.storage);
 }
 
 int main(int argc, char **argv) {

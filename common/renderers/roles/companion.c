@@ -52,19 +52,17 @@ static bool check_companion(const Lookup *lookup, Role role, const Layer *layer,
     const Part *color = lookup->color.part;
     if (!color)
         return true;
-    Box have = layer->part->data_window, need = color->data_window;
-    // A pass may be cropped to its contents, and is 0 elsewhere.
-    bool same_display = box_equal(layer->part->display_window, color->display_window);
-    if (!same_display && !box_contains(have, need))
-        return error_set(error,
-                         "the %s in %s (%dx%d at %d,%d) does not cover the colour (%dx%d at %d,%d); render "
-                         "both at the same size",
-                         role_names[role], companion->origin, have.width, have.height, have.x, have.y,
-                         need.width, need.height, need.x, need.y);
-    if (!same_display)
-        WARNING_ONCE("%s and %s have different display windows; their pixels pair by coordinate, unscaled",
-                     lookup->frame->origin, companion->origin);
-    return true;
+    // Pixels pair by coordinate. A pass may be cropped to its contents, or have overscan in its display
+    // window.
+    Box have = layer->part->display_window, need = color->display_window;
+    bool same_center = 2 * have.x + have.width == 2 * need.x + need.width &&
+                       2 * have.y + have.height == 2 * need.y + need.height;
+    return same_center || box_equal(have, color->data_window) ||
+           error_set(
+               error,
+               "the %s in %s (%dx%d at %d,%d) does not cover the colour (%dx%d at %d,%d) pixel for pixel; render both at the same size",
+               role_names[role], companion->origin, have.width, have.height, have.x, have.y, need.width,
+               need.height, need.x, need.y);
 }
 
 bool find_in_companion(const Lookup *lookup, Role role, Layer *layer, Error *error) {

@@ -223,8 +223,13 @@ radii() {
     mkexr --size 1920x4 --data -5,-5,1930,20 R=4@0,0,10,4=1 G=4 B=4 >z.7.exr
     coc "${LENS[@]}" --depth-file z.#.exr beauty.#.exr -o out.#.exr
     radii out.7.exr -16.67 8.33
-    mkexr --size 960x2 Z=1 >small.exr
-    refused 1 "does not cover" coc "${LENS[@]}" --depth-file small.exr beauty.7.exr
+    mkexr --size 1920x4 --data 10,0,10,4 Z=1 >cropped.exr
+    coc "${LENS[@]}" --depth-file cropped.exr beauty.7.exr -o out.exr
+    radii out.exr 16.67 -16.67 16.67
+    for size in 960x2 3840x8; do
+        mkexr --size "$size" Z=1 >other.exr
+        refused 1 "does not cover" coc "${LENS[@]}" --depth-file other.exr beauty.7.exr
+    done
 }
 
 @test "each stereo view gets its own radius" {
