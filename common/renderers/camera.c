@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "renderers/camera_spaces.h"
 #include "renderers/renderers.h"
 
 #define UNIT_ATTRIBUTE "postlens/metersPerUnit"
@@ -27,22 +28,6 @@ static const Attributes *holder_of(const Frame *frame, const Part *part, const c
 static bool is_plausible(const Camera *camera, const double *field, double number) {
     bool is_focus = field == &camera->focus || field == &camera->focus_meters;
     return number >= 1e-6 && (is_focus || number <= 1e6);
-}
-
-// Fills a value that is still unknown. Of a pair, such as a sensor's dimensions, it takes the width.
-static void read_value(const Frame *frame, const Part *part, LensAttribute wanted, Camera *camera,
-                       double *value) {
-    const Attributes *holder = wanted.name && isnan(*value) ? holder_of(frame, part, wanted.name) : NULL;
-    if (!holder)
-        return;
-    double number = NAN;
-    float pair[2];
-    if (attributes_get(holder, wanted.name, "v2f", pair, sizeof pair))
-        number = pair[0];
-    else if (!attributes_number(holder, wanted.name, &number))
-        return;
-    if (is_plausible(camera, value, number))
-        *value = number * wanted.scale;
 }
 
 static void read_stamp(const Frame *frame, const Part *part, Camera *camera) {
@@ -70,27 +55,86 @@ static void read_stamp(const Frame *frame, const Part *part, Camera *camera) {
     memory_free(words);
 }
 
+// NAN unless the attribute is one number, or else for a size a pair, of which this takes the width.
+static double header_number(const Frame *frame, const Part *part, const char *name, bool is_size) {
+    const Attributes *holder = name ? holder_of(frame, part, name) : NULL;
+    double number;
+    float pair[2];
+    if (holder && is_size && attributes_get(holder, name, "v2f", pair, sizeof pair))
+        return pair[0];
+    return holder && attributes_number(holder, name, &number) ? number : NAN;
+}
+
+// Fills a value that is still unknown. One outside what lenses and cameras have is in another unit, or is
+// something else of the same name.
+static void accept(double *value, LensValue kind, double number) {
+    static const double ranges[LENS_VALUE_COUNT][2] = {[LENS_FOCAL] = {1, 1e5},
+                                                       [LENS_FSTOP] = {0.01, 1e3},
+                                                       [LENS_FOCUS] = {1e-6, INFINITY},
+                                                       [LENS_SENSOR] = {2, 1000},
+                                                       [LENS_FIELD_OF_VIEW] = {0.01, 179.9}};
+    if (isnan(*value) && number >= ranges[kind][0] && number <= ranges[kind][1])
+        *value = number;
+}
+
+// Only the part of the sensor that the picture was taken from counts. Without its rectangle, that is the most
+// of the whole sensor that has the picture's shape.
+static double standard_sensor(const Frame *frame, const Part *part) {
+    int32_t corners[4];
+    float whole[2];
+    const Attributes *holder = holder_of(frame, part, "sensorAcquisitionRectangle");
+    double pitch = header_number(frame, part, "sensorPhotositePitch", false) / 1000; // from microns
+    if (holder && pitch > 0 &&
+        attributes_get(holder, "sensorAcquisitionRectangle", "box2i", corners, sizeof corners))
+        return ((double)corners[2] - corners[0] + 1) * pitch;
+    holder = holder_of(frame, part, "sensorOverallDimensions");
+    if (!holder || !attributes_get(holder, "sensorOverallDimensions", "v2f", whole, sizeof whole))
+        return header_number(frame, part, "sensorOverallDimensions", false);
+    double shape = (double)part->display_window.width / part->display_window.height;
+    double fitted = whole[1] * shape * fmax(part_pixel_aspect(part), 1);
+    return fitted > 0 && fitted < 0.98 * whole[0] ? fitted : whole[0];
+}
+
+static void read_standard_lens(const Frame *frame, const Part *part, Camera *camera) {
+    static const char *const focal_names[] = {"pinholeFocalLength", "effectiveFocalLength",
+                                              "nominalFocalLength"};
+    for (int index = 0; index < COUNT_OF(focal_names); index++)
+        accept(&camera->focal, LENS_FOCAL, header_number(frame, part, focal_names[index], false));
+    accept(&camera->sensor, LENS_SENSOR, standard_sensor(frame, part));
+    // Beside `focal`, as Houdini and Guerilla name a camera's values, `aperture` is the film's width.
+    if (!holder_of(frame, part, "focal"))
+        accept(&camera->fstop, LENS_FSTOP, header_number(frame, part, "aperture", false));
+    accept(&camera->focus_meters, LENS_FOCUS, header_number(frame, part, "focus", false));
+    double unit = header_number(frame, part, UNIT_ATTRIBUTE, false);
+    camera->meters_per_unit = unit >= 1e-6 && unit <= 1e6 ? unit : NAN;
+}
+
 static void read_lens(const Frame *frame, const Part *part, const Renderer *renderer, Camera *camera) {
-    const struct {
-        const char *name;
-        double *value;
-    } standard[] = {{"pinholeFocalLength", &camera->focal},
-                    {"effectiveFocalLength", &camera->focal},
-                    {"nominalFocalLength", &camera->focal},
-                    {"sensorOverallDimensions", &camera->sensor},
-                    {"aperture", &camera->fstop},
-                    {"focus", &camera->focus_meters},
-                    {UNIT_ATTRIBUTE, &camera->meters_per_unit}};
-    for (int index = 0; index < COUNT_OF(standard); index++)
-        read_value(frame, part, (LensAttribute){standard[index].name, 1}, camera, standard[index].value);
+    part = part ? part : frame->parts[0];
+    read_standard_lens(frame, part, camera);
+    if (!renderer || header_number(frame, part, renderer->projection_attribute, false) > 0)
+        return;
     double *values[LENS_VALUE_COUNT] = {[LENS_FOCAL] = &camera->focal,
                                         [LENS_FSTOP] = &camera->fstop,
                                         [LENS_FOCUS] = &camera->focus,
                                         [LENS_SENSOR] = &camera->sensor,
                                         [LENS_FIELD_OF_VIEW] = &camera->field_of_view};
-    for (int value = 0; renderer && value < LENS_VALUE_COUNT; value++)
-        for (int choice = 0; choice < COUNT_OF(renderer->lens[value]); choice++)
-            read_value(frame, part, renderer->lens[value][choice], camera, values[value]);
+    for (LensValue kind = 0; kind < LENS_VALUE_COUNT; kind++)
+        for (const LensAttribute *named = renderer->lens[kind]; named < renderer->lens[kind] + 2; named++)
+            accept(values[kind], kind,
+                   named->scale * header_number(frame, part, named->name, kind == LENS_SENSOR));
+    double width = renderer->focal_ratio[1] ? header_number(frame, part, renderer->focal_ratio[1], false) : 1;
+    double ratio = header_number(frame, part, renderer->focal_ratio[0], false) / width;
+    accept(&camera->field_of_view, LENS_FIELD_OF_VIEW, 2 * atan(0.5 / ratio) / RADIANS_PER_DEGREE);
+}
+
+// The matrices say what was rendered, where the lens and the sensor do not, or say otherwise.
+static void read_matrix_angle(Camera *camera) {
+    Projection projection;
+    if (!isnan(camera->field_of_view) || !camera_matrix_projection(camera, (Box){0, 0, 1, 1}, &projection))
+        return;
+    if (!(fabs(projection.focal[0] * camera->sensor / camera->focal - 1) < 0.01))
+        camera->field_of_view = 2 * atan(0.5 / projection.focal[0]) / RADIANS_PER_DEGREE;
 }
 
 // The film's size is often the camera's whole gate, of which the frame is a crop. The angle is what was
@@ -123,41 +167,6 @@ static bool read_matrix(const Frame *frame, const Part *part, const char *name, 
     return finite;
 }
 
-static bool camera_to_ndc(const Camera *camera, Matrix4 *projection) {
-    Matrix4 to_world;
-    if (!camera->has_world_to_camera || !camera->has_world_to_ndc ||
-        !matrix4_invert(&camera->world_to_camera, &to_world))
-        return false;
-    *projection = matrix4_multiply(&to_world, &camera->world_to_ndc);
-    return true;
-}
-
-// Many renderers write OpenGL's spaces under OpenEXR's names. The projection between the two gives them away.
-static void normalize_matrices(Camera *camera) {
-    static const Matrix4 mirror_z = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, -1, 0}, {0, 0, 0, 1}}};
-    static const Matrix4 from_clip = {{{0.5f, 0, 0, 0}, {0, -0.5f, 0, 0}, {0, 0, 1, 0}, {0.5f, 0.5f, 0, 1}}};
-    Matrix4 projection;
-    if (!camera_to_ndc(camera, &projection))
-        return;
-    camera->mirrored_z = projection.m[2][3] < 0;
-    if (camera->mirrored_z)
-        camera->world_to_camera = matrix4_multiply(&camera->world_to_camera, &mirror_z);
-    if (projection.m[1][1] > 0)
-        camera->world_to_ndc = matrix4_multiply(&camera->world_to_ndc, &from_clip);
-}
-
-static bool projection_from_matrices(const Camera *camera, Box display, Projection *projection) {
-    Matrix4 to_ndc;
-    // In an orthographic projection the divisor does not depend on z, but for rounding.
-    if (!camera_to_ndc(camera, &to_ndc) || !(to_ndc.m[2][3] > 1e-4f * fabsf(to_ndc.m[3][3])))
-        return false;
-    float width = (float)display.width / to_ndc.m[2][3], height = (float)display.height / to_ndc.m[2][3];
-    *projection =
-        (Projection){{to_ndc.m[0][0] * width, -to_ndc.m[1][1] * height},
-                     {display.x + to_ndc.m[2][0] * width - 0.5f, display.y + to_ndc.m[2][1] * height - 0.5f}};
-    return projection->focal[0] > 0 && projection->focal[1] > 0;
-}
-
 Camera camera_read(const Frame *frame, const Part *part) {
     const Renderer *renderer = renderer_from_header(frame), *likely = renderer_of(frame);
     Camera camera = {renderer ? renderer->name : NULL, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
@@ -171,11 +180,10 @@ Camera camera_read(const Frame *frame, const Part *part) {
         camera.focus = camera.focus_meters / camera.meters_per_unit;
     camera.has_world_to_camera = read_matrix(frame, part, "worldToCamera", &camera.world_to_camera);
     camera.has_world_to_ndc = read_matrix(frame, part, "worldToNDC", &camera.world_to_ndc);
-    normalize_matrices(&camera);
-    Projection projection;
-    if (isnan(camera.field_of_view) && isnan(camera.focal * camera.sensor) &&
-        projection_from_matrices(&camera, (Box){0, 0, 1, 1}, &projection))
-        camera.field_of_view = 2 * atan(0.5 / projection.focal[0]) / RADIANS_PER_DEGREE;
+    if (!camera.has_world_to_ndc)
+        camera.has_world_to_ndc = read_matrix(frame, part, "worldToScreen", &camera.world_to_ndc);
+    camera_normalize_matrices(&camera, part ? part : frame->parts[0], likely && likely->transposes_matrices);
+    read_matrix_angle(&camera);
     reconcile_field_of_view(&camera);
     return camera;
 }
@@ -206,7 +214,7 @@ void camera_write(Part *part, const Lens *lens, const Matrix4 *world_to_camera) 
 
 bool camera_projection(const Camera *camera, const Part *part, Projection *projection) {
     Box display = part->display_window;
-    if (projection_from_matrices(camera, display, projection))
+    if (camera_matrix_projection(camera, display, projection))
         return true;
     double spread = 2 * tan(camera->field_of_view / 2 * RADIANS_PER_DEGREE);
     if (isnan(spread))

@@ -51,7 +51,8 @@ const Renderer renderers[] = {
         {ROLE_POSITION, "Position"})},
 
     {"Arnold", {"arnold/", "CameraFocalLength", "CameraFilmApertureHorizontal"},
-     .lens = {[LENS_FOCAL] = {{"CameraFocalLength", 1}}, [LENS_SENSOR] = {{"CameraFilmApertureHorizontal", 1}}},
+     .lens = {[LENS_FIELD_OF_VIEW] = {{"CameraFov", 1}}},
+     .focal_ratio = {"CameraFocalLength", "CameraFilmApertureHorizontal"},
      .passes = PASSES(
         {ROLE_ALBEDO, "denoise_albedo"},
         {ROLE_MOTION, "motionvector", PASS_UNSURE, .motion_scale = {-1, 1}},
@@ -69,6 +70,7 @@ const Renderer renderers[] = {
         {ROLE_POSITION, "__Pworld"})},
 
     {"V-Ray", {"vray", "cameraFocalLength", "cameraFNumber", "cameraAperture"}, .may_scale_depth = true,
+     .projection_attribute = "cameraProjection",
      .lens = {[LENS_FOCAL] = {{"cameraFocalLength", 1}}, [LENS_FSTOP] = {{"cameraFNumber", 1}},
               [LENS_SENSOR] = {{"cameraAperture", 1}}, [LENS_FIELD_OF_VIEW] = {{"cameraFov", 1}}},
      .passes = PASSES(
@@ -89,11 +91,14 @@ const Renderer renderers[] = {
         {ROLE_MOTION, "Motion Vectors", PASS_UNSURE, .motion_scale = {-1, 1}},
         {ROLE_ID, "ObjectID"})},
 
-    {"Karma", {"husk:", "Software=Karma", "Software=Houdini"}, {"primid.id"},
+    {"Karma", {"husk:", "Software=Karma", "Software=Houdini", "renderMemory_s"}, {"primid.id"},
      .passes = PASSES(
         {ROLE_COLOR, "C"},
         {ROLE_DEPTH, "depth", PASS_MARKED},
         {ROLE_MOTION, "motionvectors", PASS_UNSURE, .motion_scale = {-1, 1}})},
+
+    {"Guerilla", {"comments=created with guerilla"}, .meters_per_unit = 1, .focal_ratio = {"focal"},
+     .passes = PASSES({ROLE_POSITION, "P", PASS_MARKED | PASS_CAMERA_SPACE})},
 
     {"Unreal", {"unreal/"}, {"MovieRenderQueue_WorldDepth.R"}, 0.01,
      .lens = {[LENS_FOCAL] = UNREAL_LENS("focalLength"),
@@ -107,7 +112,7 @@ const Renderer renderers[] = {
         {ROLE_ALBEDO, "FinalImageBaseColor"},
         {ROLE_ROUGHNESS, "FinalImageRoughness"}, {ROLE_METALNESS, "FinalImageMetallic"})},
 
-    {"pbrt", {"renderTimeSeconds"}, {"Ns.X", "Ns.x", "dzdx"},
+    {"pbrt", {"renderTimeSeconds"}, {"Ns.X", "Ns.x", "dzdx"}, .transposes_matrices = true,
      .passes = PASSES(
         {ROLE_DEPTH, "P.Z", PASS_MARKED},
         {ROLE_NORMAL, "Ns", PASS_MARKED | PASS_CAMERA_SPACE}, {ROLE_NORMAL, "N", PASS_MARKED | PASS_CAMERA_SPACE},

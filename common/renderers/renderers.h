@@ -49,6 +49,10 @@ typedef struct {
     const Pass *passes;                      // better ones first; ends with a NULL name
     bool may_scale_depth;                    // to 0..1, under any name
     bool has_part_for_each_pass;             // and cannot read a part that holds more
+    // A focal length and a film width in some other unit, whose ratio alone is known. A NULL width is 1.
+    const char *focal_ratio[2];
+    const char *projection_attribute; // above 0 for a camera that is not perspective
+    bool transposes_matrices;
 } Renderer;
 
 // The first holds the native names and those that many programs share, and has no name itself.

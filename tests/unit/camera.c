@@ -72,6 +72,71 @@ static void vendors_attributes(void **state) {
     assert_near(camera_read(frame, NULL).sensor, 20, 1e-5);
 }
 
+static Matrix4 flipped(Matrix4 matrix) {
+    Matrix4 result;
+    for (int index = 0; index < 16; index++)
+        result.m[index / 4][index % 4] = matrix.m[index % 4][index / 4];
+    return result;
+}
+
+static void other_screen_spaces_are_converted(void **state) {
+    (void)state;
+    const struct {
+        const char *name;
+        Matrix4 projection;
+        bool is_transposed;
+    } cases[] = {
+        {"worldToNDC", {{{4, 0, 0, 0}, {0, 4, 0, 0}, {0.5f, 0.5f, 1, 1}, {0, 0, -0.1f, 0}}}, true}, // pbrt
+        {"worldToScreen", {{{4, 0, 0, 0}, {0, 8, 0, 0}, {0, 0, 1, 1}, {0, 0, -0.1f, 0}}}},          // Arnold
+        {"worldToNDC",
+         {{{8, 0, 0, 0}, {0, 8, 0, 0}, {0, 0, 1, 1}, {0, 0, -0.1f, 0}}}}, // the shorter side spans 2
+    };
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        Attributes *attributes = &fresh_part()->attributes;
+        Matrix4 matrices[2] = {turned, matrix4_multiply(&turned, &cases[index].projection)};
+        for (int which = 0; which < 2; which++) {
+            Matrix4 stored = cases[index].is_transposed ? flipped(matrices[which]) : matrices[which];
+            attributes_set(attributes, which ? cases[index].name : "worldToCamera", "m44f", &stored,
+                           sizeof stored);
+        }
+        Camera camera = camera_read(frame, NULL);
+        assert_near(camera.world_to_camera.m[3][1], 2, 0);
+        assert_near(camera.field_of_view, 28.0725, 1e-3);
+        assert_projection(&camera, 400);
+    }
+    attributes_set(&frame->parts[0]->attributes, "worldToNDC", "m44f", &turned, sizeof turned);
+    assert_false(camera_read(frame, NULL).has_world_to_ndc);
+}
+
+static void only_the_imaged_part_of_the_sensor_counts(void **state) {
+    (void)state;
+    Attributes *attributes = &fresh_part()->attributes;
+    attributes_set(attributes, "sensorOverallDimensions", "v2f", (float[]){36, 12}, 2 * sizeof(float));
+    assert_near(camera_read(frame, NULL).sensor, 24, 1e-5);
+    attributes_set(attributes, "sensorAcquisitionRectangle", "box2i", (int[]){100, 0, 2099, 999},
+                   4 * sizeof(int));
+    attributes_set_float(attributes, "sensorPhotositePitch", 6);
+    assert_near(camera_read(frame, NULL).sensor, 12, 1e-5);
+}
+
+static void a_value_must_suit_its_type_renderer_and_size(void **state) {
+    (void)state;
+    Attributes *attributes = &fresh_part()->attributes;
+    attributes_set(attributes, "aperture", "v2f", (float[]){1, 1}, 2 * sizeof(float));
+    attributes_set_float(attributes, "nominalFocalLength", 0.05f);
+    attributes_set(attributes, "sensorOverallDimensions", "v2f", (float[]){0.036f, 0.018f},
+                   2 * sizeof(float));
+    Camera camera = camera_read(frame, NULL);
+    assert_true(isnan(camera.fstop) && isnan(camera.focal) && isnan(camera.sensor));
+
+    attributes_set_float(attributes, "aperture", 41.4f);
+    attributes_set_float(attributes, "focal", 0.5f);
+    camera = camera_read(frame, NULL);
+    assert_true(isnan(camera.fstop) && isnan(camera.field_of_view));
+    attributes_set_string(attributes, "comments", "created with guerilla render 2.3.8");
+    assert_near(camera_read(frame, NULL).field_of_view, 90, 1e-4);
+}
+
 static void nonsense_is_unknown(void **state) {
     (void)state;
     Attributes *attributes = &fresh_part()->attributes;
@@ -85,4 +150,7 @@ static void nonsense_is_unknown(void **state) {
 }
 
 RUN_UNIT_TESTS(cmocka_unit_test(what_is_written_is_read), cmocka_unit_test(opengl_matrices_are_converted),
-               cmocka_unit_test(vendors_attributes), cmocka_unit_test(nonsense_is_unknown))
+               cmocka_unit_test(vendors_attributes), cmocka_unit_test(other_screen_spaces_are_converted),
+               cmocka_unit_test(only_the_imaged_part_of_the_sensor_counts),
+               cmocka_unit_test(a_value_must_suit_its_type_renderer_and_size),
+               cmocka_unit_test(nonsense_is_unknown))

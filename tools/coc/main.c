@@ -23,7 +23,7 @@ static const Option options[] = {
     {"focal", "MM", "focal length; like every lens value, from the header unless given",
      .number = &settings.focal, .minimum = 0.001, .maximum = 1e6},
     {"fstop", "N", "f-number", .number = &settings.fstop, .minimum = 0.001, .maximum = 1e6},
-    {"sensor", "MM", "width of the sensor, across the display window; 36 if the header has none",
+    {"sensor", "MM", "width of the sensor, across the display window; else from the header, or 36",
      .number = &settings.sensor, .minimum = 0.001, .maximum = 1e6},
     {"focus", "DIST", "distance that is in focus, in scene units, or inf",
      .number = &settings.focus, .minimum = 1e-6, .maximum = INFINITY},

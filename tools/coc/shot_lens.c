@@ -37,9 +37,12 @@ Camera shot_camera(const Shot *shot, const Take *take) {
         isnan(camera.focus_meters))
         camera = camera_read(beside, take->depth.part);
     double focal = chosen(shot, take, KEY_FOCAL, settings->focal);
-    camera.sensor = known_or(settings->sensor, known_or(camera.sensor, default_sensor(&camera, take->part)));
-    camera.focal =
-        known_or(focal, known_or(camera.focal, camera.sensor / (2 * tan(camera.field_of_view * M_PI / 360))));
+    // Where the header has only the angle of view, the focal length that the user knows gives the sensor.
+    double spread = 2 * tan(camera.field_of_view * M_PI / 360);
+    camera.sensor =
+        known_or(settings->sensor,
+                 known_or(camera.sensor, known_or(focal * spread, default_sensor(&camera, take->part))));
+    camera.focal = known_or(focal, known_or(camera.focal, camera.sensor / spread));
     camera.field_of_view = NAN; // the focal length and sensor now say it
     camera.fstop = known_or(chosen(shot, take, KEY_FSTOP, settings->fstop), camera.fstop);
     if (settings->units >= 0) {

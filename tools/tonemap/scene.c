@@ -4,6 +4,7 @@
 
 #include "color/temperature.h"
 #include "exposure.h"
+#include "renderers/camera.h"
 #include "renderers/color_space.h"
 
 #define D65_KELVIN 6504
@@ -54,7 +55,11 @@ static double camera_value(const Frame *frame, const Part *part, double given, c
 double scene_camera_stops(const Settings *settings, const Frame *frame, const Part *part) {
     if (!settings->uses_camera)
         return 0;
-    double f_number = camera_value(frame, part, settings->options.f_number, "aperture", "fstop", NAN);
+    double f_number =
+        isnan(settings->options.f_number) ? camera_read(frame, part).fstop : settings->options.f_number;
+    if (isnan(f_number))
+        fail("%s: the header has no usable aperture attribute for the camera's exposure; give --fstop",
+             frame->origin);
     double seconds = camera_value(frame, part, settings->shutter_seconds, "expTime", "shutter", NAN);
     return exposure_from_camera(f_number, seconds,
                                 camera_value(frame, part, settings->options.iso, "isoSpeed", "iso", 100));

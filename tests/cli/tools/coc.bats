@@ -193,10 +193,12 @@ radii() {
     radii out.exr -16.67 0
     coc --fstop 4 standard.exr -o out.exr
     radii out.exr -8.33 0
-    strip --attribute CameraFocalLength=50 --attribute CameraFilmApertureHorizontal=18 >arnold.exr
+    strip --attribute CameraFocalLength=1.388889 --attribute CameraFilmApertureHorizontal=1 >arnold.exr # 50 mm on 36
     refused 1 "Arnold's header gives no scene unit; give --units" coc --fstop 2 --focus 2 arnold.exr
     coc --fstop 2 --focus 2 --units m arnold.exr -o out.exr
-    radii out.exr -33.33 0
+    radii out.exr -16.67 0
+    coc --focal 25 --fstop 2 --focus 2 --units m arnold.exr -o out.exr # the same angle, so half the pupil
+    radii out.exr -8.33 0
     strip --attribute cameraFocalLength=50 --attribute cameraFNumber=2 --attribute cameraAperture=36 |
         coc --focus 2 --units m -o out.exr
     radii out.exr -16.67 0
