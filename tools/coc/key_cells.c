@@ -12,7 +12,7 @@ static bool starts_comment(const char *at) {
 }
 
 static void split_cells(Text *text, char *at, char separator) {
-    bool is_header = isalpha((unsigned char)at[strspn(at, " \"")]); // which may say "Frame #"
+    bool is_header = isalpha((unsigned char)at[strspn(at, " \",;\t")]); // which may say "Frame #"
     text->word_count = 0;
     for (bool more = true; more && text->word_count < TEXT_MOST_WORDS;) {
         while (*at != separator && text_blank_length(at))
@@ -48,16 +48,25 @@ bool key_cells_next_row(KeyCells *cells) {
     return false;
 }
 
+bool key_cells_are_heading(const KeyCells *cells) {
+    for (int index = 0; index < cells->text.word_count; index++)
+        if (isdigit((unsigned char)cells->text.words[index][*cells->text.words[index] == '-']))
+            return false;
+    return true;
+}
+
 // Whether each row's first cell is one word, and the rest fit the columns. Columns that were lined up by hand
 // with tabs and spaces do not, and nor does a comma that is a decimal point.
 static bool reads_as_table(KeyCells *cells) {
     const Text *text = &cells->text;
-    bool has_header = false, is_split = false;
-    for (int row = 0; key_cells_next_row(cells); row++) {
-        has_header |= row == 0 && isalpha((unsigned char)*text->words[0]) && text->word_count > 1;
+    bool is_split = false;
+    while (key_cells_next_row(cells)) {
+        if (!is_split && key_cells_are_heading(cells)) {
+            if (text->word_count > 1)
+                return true;
+            continue;
+        }
         is_split |= text->word_count > 1;
-        if (has_header)
-            return true;
         for (int index = 0; index < text->word_count; index++)
             if ((index == 0 || cells->separator == '\t') && strchr(text->words[index], ' '))
                 return false;

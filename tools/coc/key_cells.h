@@ -11,3 +11,5 @@ typedef struct {
 bool key_cells_open(KeyCells *cells, const char *bytes, size_t size, Error *error);
 // Skips rows that are empty or comments.
 bool key_cells_next_row(KeyCells *cells);
+// Whether the row is words with no number among them: a title, the header, or a row of units.
+bool key_cells_are_heading(const KeyCells *cells);

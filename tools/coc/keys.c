@@ -1,6 +1,5 @@
 #include "keys.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,10 +130,13 @@ bool keys_parse(const char *bytes, size_t size, Keys *keys, Error *error) {
         return false;
     Columns columns = {{COLUMN_FRAME, KEY_FOCUS, KEY_FSTOP, KEY_FOCAL}, 1 + KEY_TRACKS};
     bool sound = true;
-    for (int row = 0; sound && key_cells_next_row(&cells); row++)
-        sound = row == 0 && isalpha((unsigned char)*cells.text.words[0])
-                    ? parse_header(&cells.text, &columns, error)
-                    : parse_row(&cells, &columns, keys, error);
+    for (bool has_begun = false; sound && key_cells_next_row(&cells);) {
+        has_begun |= !key_cells_are_heading(&cells);
+        if (has_begun)
+            sound = parse_row(&cells, &columns, keys, error);
+        else if (!columns.named && cells.text.word_count > 1) // one cell is a title
+            sound = parse_header(&cells.text, &columns, error);
+    }
     text_close(&cells.text);
     return sound && sort_tracks(keys, error);
 }

@@ -137,7 +137,8 @@ radii() {
     coc --focal 85 --fstop 1.4 --focus 3.5 in.#.exr -o expected.#.exr
     for text in '4\t3.5\t\t85\n' 'frame,focus,fstop,focal\r\n4,3.5,,85\r\n,,,\r\n' '4, 3.5, , 85' '4\t\t3.5\t\t-\t\t85' \
         '\xef\xbb\xbf"Focal length (mm)","Frame #","Notes","Focus distance"\n"85 mm","4","slow, then fast","3,5"' \
-        'sep=;\nFrame;Focus;F-stop;Lens\n4;3,5;f/1,4;85' 'frame focus focal\n4 3.5 85' '# a, b; c\n4\t3.5  - 85'; do
+        'sep=;\nFrame;Focus;F-stop;Lens\n4;3,5;f/1,4;85' 'Shot 12 pull,,,\n,frame,focus,focal\n,,m,mm\n,4,3.5,85' \
+        'frame focus focal\n4 3.5 85' '# a, b; c\n4\t3.5  - 85'; do
         printf '%b' "$text" >keys.csv
         coc --keys keys.csv --fstop 1.4 in.#.exr -o out.#.exr
         exrdiff out.4.exr expected.4.exr
