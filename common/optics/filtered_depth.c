@@ -30,6 +30,7 @@ typedef struct {
     const float *depth, *surfaces, *alpha; // at the pixel
     ptrdiff_t stride;
     float nearest, farthest; // surfaces; nearest > farthest if there are none
+    float peak;              // the greatest depth of any pixel
     bool has_sky, sky_is_clear;
 } Patch;
 
@@ -50,8 +51,14 @@ static Patch patch_at(const Planes *planes, int x, int y) {
         bool is_surface = surface != 0 && surface < DEPTH_SKY;
         patch.nearest = is_surface ? min_float(surface, patch.nearest) : patch.nearest;
         patch.farthest = is_surface ? max_float(surface, patch.farthest) : patch.farthest;
-        patch.has_sky |= patch.depth[at] == 0;
-        patch.sky_is_clear |= patch.alpha && patch.depth[at] == 0 && patch.alpha[at] < 0.5f;
+        patch.peak = max_float(fabsf(patch.depth[at]), patch.peak);
+    }
+    // A Gaussian's tail comes close to 0 well before it gets there.
+    float faint = patch.peak < DEPTH_SKY ? 1e-3f * patch.peak : 0;
+    FOR_EACH_NEIGHBOR (&patch, REACH) {
+        bool is_sky = patch.surfaces[at] == 0 && fabsf(patch.depth[at]) <= faint;
+        patch.has_sky |= is_sky;
+        patch.sky_is_clear |= is_sky && patch.alpha && patch.alpha[at] < 0.5f;
     }
     return patch;
 }
@@ -127,6 +134,9 @@ static float surface_among_others(const Patch *patch, const Planes *planes) {
         ridge = depth < DEPTH_SKY ? max_float(depth, ridge) : ridge;
     }
     float overshoot = MOST_OVERSHOOT * (patch->farthest - patch->nearest);
+    // Beside a sky of 1e10, the least of weights outweighs any surface.
+    if (patch->peak > 1000 * patch->farthest)
+        return found;
     if (valley < 0.9f * patch->nearest - overshoot) {
         // Ringing beside a wire tells of negative lobes, which leave its depth uncertain by this much.
         bool rings = valley < 0 || ridge > 1.01f * patch->farthest;

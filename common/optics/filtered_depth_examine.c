@@ -49,12 +49,13 @@ static void vote_on_sky_edge(const float *depth, const float *alpha, int step, V
     }
 }
 
-// A filter makes a wire's depth rise to one peak and fall again.
+// A filter makes a wire's depth rise to one peak and fall again, or ring below 0 on both sides.
 static void vote_on_wire(const float *depth, Votes *votes) {
     int width = 1, peaks = 0;
     while (width <= WIDEST_MIXTURE + 2 && is_surface(depth[width]))
         width++;
-    if (width < 2 || !(depth[width] <= 0))
+    bool has_lobes = depth[-1] < 0 && depth[width] < 0;
+    if (!has_lobes && (width < 2 || depth[-1] != 0 || depth[width] != 0))
         return;
     float least = depth[0], greatest = depth[0];
     for (int index = 0; index < width; index++) {
@@ -62,7 +63,7 @@ static void vote_on_wire(const float *depth, Votes *votes) {
         least = fminf(least, depth[index]);
         greatest = fmaxf(greatest, depth[index]);
     }
-    *(peaks == 1 && least < 0.9f * greatest ? &votes->wires.mixed : &votes->wires.sharp) += 1;
+    *(has_lobes || (peaks == 1 && least < 0.9f * greatest) ? &votes->wires.mixed : &votes->wires.sharp) += 1;
 }
 
 static bool is_level(const float *middle) {

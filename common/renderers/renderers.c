@@ -98,6 +98,7 @@ const Renderer renderers[] = {
         {ROLE_MOTION, "motionvectors", PASS_UNSURE, .motion_scale = {-1, 1}})},
 
     {"Guerilla", {"comments=created with guerilla"}, .meters_per_unit = 1, .focal_ratio = {"focal"},
+     .always_filters_depth = true,
      .passes = PASSES({ROLE_POSITION, "P", PASS_MARKED | PASS_CAMERA_SPACE})},
 
     {"Unreal", {"unreal/"}, {"MovieRenderQueue_WorldDepth.R"}, 0.01,
@@ -118,7 +119,7 @@ const Renderer renderers[] = {
         {ROLE_NORMAL, "Ns", PASS_MARKED | PASS_CAMERA_SPACE}, {ROLE_NORMAL, "N", PASS_MARKED | PASS_CAMERA_SPACE},
         {ROLE_POSITION, "P", PASS_MARKED | PASS_CAMERA_SPACE})},
 
-    {"Mitsuba", {"generatedBy=Mitsuba"}, {".T"},
+    {"Mitsuba", {"generatedBy=Mitsuba"}, {".T"}, .always_filters_depth = true,
      .passes = PASSES(
         {ROLE_DEPTH, ANY_LAYER, PASS_MARKED, "T", DEPTH_DISTANCE},
         {ROLE_ID, "shape_index"},

@@ -52,7 +52,7 @@ typedef struct {
     // A focal length and a film width in some other unit, whose ratio alone is known. A NULL width is 1.
     const char *focal_ratio[2];
     const char *projection_attribute; // above 0 for a camera that is not perspective
-    bool transposes_matrices;
+    bool transposes_matrices, always_filters_depth;
 } Renderer;
 
 // The first holds the native names and those that many programs share, and has no name itself.

@@ -7,6 +7,7 @@
 #include "exr/exr.h"
 #include "job/marks.h"
 #include "job/stream.h"
+#include "png/chunks.h"
 
 // Whatever is read must also be fit to write.
 static void check_header(Frame *frame) {
@@ -21,7 +22,10 @@ static void check_header(Frame *frame) {
 }
 
 static void fuzz(const char *bytes, size_t size) {
-    Stream stream = {memfd_create("fuzz", 0), .accept_png = true};
+    char *text = NULL;
+    png_check_chunks(bytes, size, RECORD_ATTRIBUTE, &text);
+    memory_free(text);
+    Stream stream = {memfd_create("fuzz", 0), .accept_png = true, .wants_digest = true};
     require(pwrite(stream.descriptor, bytes, size, 0) == (ssize_t)size);
     for (bool good = true; good;) {
         Error error;

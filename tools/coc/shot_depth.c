@@ -4,6 +4,7 @@
 #include "kernels/convert.h"
 #include "named_matte.h"
 #include "optics/filtered_depth.h"
+#include "renderers/renderers.h"
 #include "shot.h"
 
 const Channel *take_channel(const Shot *shot, const Take *take, const char *option, const char *name) {
@@ -89,10 +90,13 @@ DepthSource shot_depth(Shot *shot, Take *take) {
         source.encoding.ends[end] = (float)settings->clip.values[end];
     type = source.encoding.type;
     verbose("%s: depth type: %s", take->frame->origin, depth_type_names[type]);
+    const Renderer *renderer = renderer_from_header(take->frame);
+    bool is_filtered =
+        settings->depth_edges == EDGES_ANTIALIASED || (renderer && renderer->always_filters_depth);
     if (!is_deep && settings->depth_edges != EDGES_SHARP &&
         type != DEPTH_NDC) // a depth buffer is never filtered
-        source.depth = depth_mend(source.depth, source.alpha, take->part->data_window,
-                                  settings->depth_edges == EDGES_ANTIALIASED, &take->unfiltered);
+        source.depth =
+            depth_mend(source.depth, source.alpha, take->part->data_window, is_filtered, &take->unfiltered);
     return source;
 }
 
