@@ -140,8 +140,8 @@ void motion_best_factor(const Vectors *vectors, const Guides *from, const Guides
         if (totals[convention] < totals[best])
             best = convention;
     convention_factor(best, display, factor);
-    // Aliased guides cannot tell apart motions that differ by a small part of a pixel.
-    const float least_difference = 0.3f;
+    // Aliased guides cannot tell apart motions that differ by less than a pixel or so.
+    const float least_difference = 0.8f;
     float difference = 0;
     for (int index = 0; index < count; index++)
         difference +=
@@ -185,7 +185,8 @@ bool motion_is_absent(const Guides *from, const Guides *to) {
     return (float)changed <= most_share * (float)count;
 }
 
-bool motion_crosses_cut(const Guides *from, const Plane *field, const Guides *to) {
+// The motion is in the field, or else in the vectors.
+static bool crosses_cut(const Guides *from, const Plane *field, const Vectors *vectors, const Guides *to) {
     const float alike = 0.12f, least_share = 0.2f;
     int surfaces = 0, found = 0;
     float unit = typical_nearness(from);
@@ -193,14 +194,26 @@ bool motion_crosses_cut(const Guides *from, const Plane *field, const Guides *to
         Spot spot = survey_spot(index, from->window.width, from->window.height);
         if (from->read(from->source, spot.x, spot.y).nearness == 0)
             continue;
-        uint32_t word;
-        memcpy(&word, plane_row(field, spot.y) + spot.x, sizeof word);
+        uint32_t word = 0;
+        if (field)
+            memcpy(&word, plane_row(field, spot.y) + spot.x, sizeof word);
+        float shift[2];
+        for (int axis = 0; axis < 2; axis++)
+            shift[axis] = field ? motion_of(word, axis)
+                                : plane_row(&vectors->axes[axis], spot.y)[spot.x] * vectors->scale[axis];
         Features here = features_at(from, spot.x, spot.y, unit);
-        Features there =
-            features_between(to, (float)(spot.x + from->window.x - to->window.x) + motion_of(word, 0),
-                             (float)(spot.y + from->window.y - to->window.y) + motion_of(word, 1), unit);
+        Features there = features_between(to, (float)(spot.x + from->window.x - to->window.x) + shift[0],
+                                          (float)(spot.y + from->window.y - to->window.y) + shift[1], unit);
         surfaces++;
         found += features_distance(&here, &there) < alike;
     }
     return (float)found < least_share * (float)surfaces;
+}
+
+bool motion_crosses_cut(const Guides *from, const Plane *field, const Guides *to) {
+    return crosses_cut(from, field, NULL, to);
+}
+
+bool vectors_cross_cut(const Guides *from, const Vectors *vectors, const Guides *to) {
+    return crosses_cut(from, NULL, vectors, to);
 }

@@ -17,3 +17,4 @@ bool vectors_check(Vectors *vectors, const Guides *from, const Guides *to, Box d
 bool motion_is_absent(const Guides *from, const Guides *to);
 // Whether few of the surfaces of `from` are where `field` (motion/field.h) puts them.
 bool motion_crosses_cut(const Guides *from, const Plane *field, const Guides *to);
+bool vectors_cross_cut(const Guides *from, const Vectors *vectors, const Guides *to);
