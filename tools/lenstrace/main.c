@@ -6,11 +6,13 @@
 #include "base/threads.h"
 #include "cli/aperture_options.h"
 #include "cli/job.h"
+#include "cli/shutter_options.h"
 #include "lenstrace/trace/sampler.h"
 #include "passes.h"
 #include "renderers/camera.h"
 
 enum { PREVIEW_SAMPLES = 4, PREVIEW_DEPTH = 4, PREVIEW_WIDTH = 480 };
+enum { MOST_MOMENTS = 512 }; // at which the scene is built while the shutter is open
 
 static struct {
     NumberList size;
@@ -62,12 +64,13 @@ static const Tool tool = {
         "a real aperture. Each frame carries a full G-buffer, and the lens and camera matrices in its "
         "header.\n\n"
         "With --pinhole the same frame comes out sharp, ready for svgf, deferred, coc and the defocus tools. "
+        "With --shutter it has motion blur. "
         "docs/lenstrace.md describes the scene file, which is read from standard input when none is named.",
     .examples = "lenstrace data/scenes/spheres.scene -o reference.exr\n"
                 "lenstrace data/scenes/spheres.scene --pinhole | coc | dofscatter -o blurred.exr\n"
                 "lenstrace data/scenes/pawns.scene --preview --blades 6 | tonemap -o look.png\n"
                 "lenstrace data/scenes/pawns.scene --pinhole --spp 1 --frames 1-48 -o noisy.####.exr",
-    .tables = {options, aperture_options},
+    .tables = {options, shutter_options, aperture_options},
     .traits = TOOL_NO_INPUT};
 
 static void check_usage(void) {
@@ -147,27 +150,62 @@ static bool is_defocused(const Scene *scene, int frame) {
     return !given.pinhole && (pose.f_stop > 0 || pose.defocus_angle > 0);
 }
 
-static void render_frame(Job *job, Frame *frame, const Scene *scene, World *world, const Aperture *aperture,
+// Moves the world to that time. The caller frees the emitters.
+static void set_time(World *world, double time, Emitters *emitters, Exposure *exposure) {
+    const Scene *scene = world->scene;
+    world_set_frame(world, time);
+    *emitters = emitters_new(world);
+    for (int i = 0; i < FRAMES_IN_VIEW; i++) {
+        CameraPose pose = track_pose(&scene->camera, frame_in_view(time, i)).camera;
+        if (!lens_view_new(&pose, scene->width, scene->height, &exposure->views[i]))
+            fail("in frame %.12g the camera passes through the point that it looks at; key 'to' as well",
+                 frame_in_view(time, i));
+    }
+}
+
+// The samples are shared out between evenly spaced moments. The caller frees the film.
+static Sums *expose_over_time(Job *job, const Frame *frame, World *world, Shutter shutter,
+                              Exposure exposure) {
+    Box window = frame->parts[0]->data_window;
+    Sums *film = NEW_ARRAY(Sums, (size_t)window.width * window.height);
+    int64_t samples = exposure.samples, moments = min_int(exposure.samples, MOST_MOMENTS);
+    Emitters emitters;
+    exposure.emitters = &emitters;
+    for (int moment = 0; moment < moments; moment++) {
+        exposure.first_sample = (int)(samples * moment / moments);
+        exposure.samples = (int)(samples * (moment + 1) / moments) - exposure.first_sample;
+        double amount = (exposure.first_sample + exposure.samples / 2.0) / (double)samples;
+        set_time(world, frame->number + (double)mix_float(shutter.open, shutter.close, (float)amount),
+                 &emitters, &exposure);
+        film_expose(&exposure, window, film);
+        emitters_free(&emitters);
+        job_progress(job, amount);
+    }
+    return film;
+}
+
+static void ignore_progress(void *job, double fraction) {
+    (void)job;
+    (void)fraction;
+}
+
+static void render_frame(Job *job, Frame *frame, World *world, const Aperture *aperture, Shutter shutter,
                          unsigned roles) {
     double start = seconds_now();
-    int number = frame->number;
-    world_set_frame(world, number);
-    Emitters emitters = emitters_new(world);
-    Exposure exposure = {world, &emitters, .method = given.method, .samples = scene->samples,
-                         .seed = seed_with(seed_with(0, (uint32_t)given.seed), (uint32_t)number)};
-    for (int i = 0; i < FRAMES_IN_VIEW; i++) {
-        CameraPose pose = track_pose(&scene->camera, frame_in_view(number, i)).camera;
-        if (!lens_view_new(&pose, scene->width, scene->height, &exposure.views[i]))
-            fail("in frame %d the camera passes through the point that it looks at; key 'to' as well",
-                 frame_in_view(number, i));
-    }
-    if (is_defocused(scene, number))
+    Emitters emitters;
+    Exposure exposure = {world, &emitters, .method = given.method, .samples = world->scene->samples,
+                         .seed = seed_with(seed_with(0, (uint32_t)given.seed), (uint32_t)frame->number)};
+    if (is_defocused(world->scene, frame->number))
         exposure.aperture = aperture;
+    Sums *film = shutter.open < shutter.close ? expose_over_time(job, frame, world, shutter, exposure) : NULL;
+    set_time(world, frame->number, &emitters, &exposure);
     write_camera(frame->parts[0], &exposure.views[THIS_FRAME]);
-    step_done("build", &start);
-    passes_render(&exposure, frame->parts[0], roles, given.all_float, report_progress, job);
+    step_done(film ? "expose" : "build", &start);
+    passes_render(&exposure, film, frame->parts[0], roles, given.all_float,
+                  film ? ignore_progress : report_progress, job);
     step_done("trace", &start);
     emitters_free(&emitters);
+    memory_free(film);
 }
 
 int main(int argc, char **argv) {
@@ -178,9 +216,11 @@ int main(int argc, char **argv) {
     if (!passes_parse(given.passes, &roles, &error))
         fail_usage("--passes: %s", error.message);
     Aperture aperture = aperture_from_options();
+    Shutter shutter = shutter_from_options(0, SHUTTER_CENTRED);
+    bool is_exposed = shutter.open < shutter.close;
     Scene scene = read_scene(job);
-    if (!memory_admits((double)scene.width * scene.height * passes_pixel_bytes(roles, given.all_float),
-                       "a frame of this size", &error))
+    double pixel_bytes = passes_pixel_bytes(roles, given.all_float) + (is_exposed ? (double)sizeof(Sums) : 0);
+    if (!memory_admits((double)scene.width * scene.height * pixel_bytes, "a frame of this size", &error))
         fail("%s", error.message);
 
     World *world = world_new(&scene);
@@ -190,8 +230,10 @@ int main(int argc, char **argv) {
          (frame = job_new_frame(job, index, scene.frames.count ? &scene.frames : NULL, window)); index++) {
         if (is_defocused(&scene, frame->number))
             frame_add_step(frame, STEP_DEFOCUS, "lenstrace without --pinhole");
+        if (is_exposed)
+            frame_add_step(frame, STEP_MOTION_BLUR, "lenstrace --shutter");
         if (job_wants(job, frame))
-            render_frame(job, frame, &scene, world, &aperture, roles);
+            render_frame(job, frame, world, &aperture, shutter, roles);
         job_write(job, frame);
     }
     world_free(world);

@@ -83,10 +83,30 @@ int passes_pixel_bytes(unsigned roles, bool all_float) {
     return bytes;
 }
 
-static void render_span(const Exposure *exposure, int left, int y, int width, const Output *outputs,
-                        int count) {
+// A few waves' worth: enough to fill them, and little enough to keep many threads busy on a small frame.
+static int span_length(const Exposure *exposure) {
+    return clamp_int(4 * WAVE_PATHS / exposure->samples, SIMD_MOST_LANES, LONGEST_SPAN);
+}
+
+void film_expose(const Exposure *exposure, Box window, Sums *film) {
+    int length = span_length(exposure), across = divide_up(window.width, length);
+#pragma omp parallel for schedule(dynamic)
+    for (int span = 0; span < across * window.height; span++) {
+        int left = span % across * length, y = span / across;
+        light_add(exposure, left, y, min_int(length, window.width - left),
+                  film + (size_t)y * window.width + left);
+    }
+}
+
+static void render_span(const Exposure *exposure, const Sums *film_row, int left, int y, int width,
+                        const Output *outputs, int count) {
     Pixel pixels[LONGEST_SPAN];
-    pixels_render(exposure, left, y, width, pixels);
+    Sums sums[LONGEST_SPAN];
+    if (!film_row) {
+        memset(sums, 0, (size_t)width * sizeof(Sums));
+        light_add(exposure, left, y, width, sums);
+    }
+    pixels_finish(exposure, left, y, width, film_row ? film_row + left : sums, pixels);
     for (int i = 0; i < count; i++) {
         float values[LONGEST_SPAN];
         for (int x = 0; x < width; x++)
@@ -95,22 +115,22 @@ static void render_span(const Exposure *exposure, int left, int y, int width, co
     }
 }
 
-void passes_render(const Exposure *exposure, Part *part, unsigned roles, bool all_float, Progress *progress,
-                   void *context) {
+void passes_render(const Exposure *exposure, const Sums *film, Part *part, unsigned roles, bool all_float,
+                   Progress *progress, void *context) {
     enum { PROGRESS_STEPS = 1000 };
     Output outputs[MOST_OUTPUTS];
     int count = list_outputs(roles, all_float, outputs);
     for (int i = 0; i < count; i++)
         outputs[i].channel = part_add_channel(part, outputs[i].name, outputs[i].type);
     Box window = part->data_window;
-    // A few waves' worth: enough to fill them, and little enough to keep many threads busy on a small frame.
-    int length = clamp_int(4 * WAVE_PATHS / exposure->samples, SIMD_MOST_LANES, LONGEST_SPAN);
-    int across = divide_up(window.width, length), spans = across * window.height;
+    int length = span_length(exposure), across = divide_up(window.width, length),
+        spans = across * window.height;
     atomic_int done = 0;
 #pragma omp parallel for schedule(dynamic)
     for (int span = 0; span < spans; span++) {
-        int left = span % across * length;
-        render_span(exposure, left, span / across, min_int(length, window.width - left), outputs, count);
+        int left = span % across * length, y = span / across;
+        render_span(exposure, film ? film + (size_t)y * window.width : NULL, left, y,
+                    min_int(length, window.width - left), outputs, count);
         int finished = ++done;
         if (finished % divide_up(spans, PROGRESS_STEPS) == 0)
             progress(context, (double)finished / spans);

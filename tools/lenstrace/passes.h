@@ -11,6 +11,10 @@ int passes_pixel_bytes(unsigned roles, bool all_float);
 
 typedef void Progress(void *context, double fraction);
 
-// Adds the channels to the part and renders into them. `progress` is called from any thread.
-void passes_render(const Exposure *exposure, Part *part, unsigned roles, bool all_float, Progress *progress,
-                   void *context);
+// Adds the exposure's light to `film`, which has Sums for each pixel of the window, row by row.
+void film_expose(const Exposure *exposure, Box window, Sums *film);
+
+// Adds the channels to the part and renders into them. If there is a `film`, the light is that alone.
+// `progress` is called from any thread.
+void passes_render(const Exposure *exposure, const Sums *film, Part *part, unsigned roles, bool all_float,
+                   Progress *progress, void *context);

@@ -2,17 +2,10 @@
 
 #include "lenstrace/trace/sampler.h"
 
-enum { SUMMED_VALUES = sizeof(PathResult) / sizeof(float) };
-
 typedef union {
     PathResult result;
     float values[SUMMED_VALUES];
 } PathValues;
-
-typedef struct {
-    double values[SUMMED_VALUES]; // floats would drift over a million samples
-    int count;
-} Sums;
 
 // Where a wave's paths leave the camera.
 typedef struct {
@@ -100,24 +93,20 @@ static void set_means(const Sums *sums, Pixel *pixel) {
                      SKY_DEPTH};
 }
 
-static void render_light(const Exposure *exposure, int left, int y, int count, Pixel *pixels) {
-    Sums sums[LONGEST_SPAN];
+void light_add(const Exposure *exposure, int left, int y, int count, Sums *sums) {
     Launch launch = {0};
     Wave *wave = &launch.wave;
     uint32_t row_seed = seed_with(exposure->seed, (uint32_t)y);
     for (int x = 0; x < count; x++) {
-        sums[x] = (Sums){0};
         uint32_t seed = seed_with(row_seed, (uint32_t)(left + x));
         for (int index = 0; index < exposure->samples; index++) {
             launch.pixels[wave->count] = x;
             wave->seeds[wave->count] = seed;
-            wave->indices[wave->count++] = (uint32_t)index;
+            wave->indices[wave->count++] = (uint32_t)(exposure->first_sample + index);
             if (wave->count == WAVE_PATHS || (x == count - 1 && index == exposure->samples - 1))
                 add_wave(exposure, left, y, &launch, sums);
         }
     }
-    for (int x = 0; x < count; x++)
-        set_means(&sums[x], &pixels[x]);
 }
 
 // This frame's position is worked out like the others', so that what stands still gets exactly 0.
@@ -161,7 +150,8 @@ static void render_geometry(const Exposure *exposure, int left, int y, int count
     }
 }
 
-void pixels_render(const Exposure *exposure, int left, int y, int count, Pixel *pixels) {
-    render_light(exposure, left, y, count, pixels);
+void pixels_finish(const Exposure *exposure, int left, int y, int count, const Sums *sums, Pixel *pixels) {
+    for (int x = 0; x < count; x++)
+        set_means(&sums[x], &pixels[x]);
     render_geometry(exposure, left, y, count, pixels);
 }

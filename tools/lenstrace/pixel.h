@@ -14,14 +14,14 @@ typedef enum {
 
 enum { LONGEST_SPAN = 512 };
 
-// One frame's rendering.
+// The rendering of one moment.
 typedef struct {
     const World *world;
     const Emitters *emitters;
     LensView views[FRAMES_IN_VIEW];
     const Aperture *aperture; // NULL for a pinhole
     Method method;
-    int samples;
+    int first_sample, samples;
     uint32_t seed;
 } Exposure;
 
@@ -38,5 +38,15 @@ typedef struct {
     float roughness, metalness;
 } Pixel;
 
-// `count` pixels from (left, y) rightward, at most LONGEST_SPAN.
-void pixels_render(const Exposure *exposure, int left, int y, int count, Pixel *pixels);
+enum { SUMMED_VALUES = sizeof(PathResult) / sizeof(float) };
+
+typedef struct {
+    double values[SUMMED_VALUES]; // floats would drift over a million samples
+    int count;
+} Sums;
+
+// These take `count` pixels from (left, y) rightward, at most LONGEST_SPAN.
+// Adds the exposure's samples to the sums.
+void light_add(const Exposure *exposure, int left, int y, int count, Sums *sums);
+// The sums' means, and the exposure's geometry.
+void pixels_finish(const Exposure *exposure, int left, int y, int count, const Sums *sums, Pixel *pixels);

@@ -41,7 +41,9 @@ static Summary render_scene(Scene scene, int side, int samples) {
     Summary summary = {.darkest = INFINITY};
     for (int i = 0; i < side * side; i++) {
         Pixel pixel;
-        pixels_render(&exposure, i % side, i / side, 1, &pixel);
+        Sums sums = {0};
+        light_add(&exposure, i % side, i / side, 1, &sums);
+        pixels_finish(&exposure, i % side, i / side, 1, &sums, &pixel);
         summary.direct += pixel.direct.y / (float)(side * side);
         summary.indirect += pixel.indirect.y / (float)(side * side);
         summary.darkest = min_float(summary.darkest, pixel.color.y);

@@ -17,7 +17,7 @@ static Vector3 posed_axis(Vector3 axis, const ObjectPose *pose) {
     return axis;
 }
 
-Placement placement_of(const Scene *scene, int object, int frame) {
+Placement placement_of(const Scene *scene, int object, double frame) {
     const Model *model = &scene->models[scene->objects[object].model];
     ObjectPose pose = track_pose(&model->track, frame).object;
     return (Placement){{posed_axis(model->edges.x, &pose), posed_axis(model->edges.y, &pose),

@@ -8,7 +8,7 @@ typedef struct {
     Vector3 origin;
 } Placement;
 
-Placement placement_of(const Scene *scene, int object, int frame);
+Placement placement_of(const Scene *scene, int object, double frame);
 
 static inline Vector3 placed_point(const Placement *placement, Vector3 local) {
     return vector3_add(placement->origin, basis_to_world(&placement->axes, local));

@@ -1,6 +1,6 @@
 #include "track.h"
 
-Pose track_pose(const Track *track, int frame) {
+Pose track_pose(const Track *track, double frame) {
     int low = 0, high = track->count - 1;
     if (frame <= track->keys[low].frame)
         return track->keys[low].pose;

@@ -41,4 +41,4 @@ typedef struct {
 } Track;
 
 // Interpolates between the keys, and holds the first and the last.
-Pose track_pose(const Track *track, int frame);
+Pose track_pose(const Track *track, double frame);

@@ -82,7 +82,7 @@ World *world_new(const Scene *scene) {
     return world;
 }
 
-static void place_body(const World *world, int object, int frame) {
+static void place_body(const World *world, int object, double frame) {
     Body *body = &world->bodies[object];
     for (int which = 0; which < FRAMES_IN_VIEW; which++)
         body->placements[which] = placement_of(world->scene, object, frame_in_view(frame, which));
@@ -137,7 +137,7 @@ static void attach_instance(const World *world, int object) {
     attach(world->top, geometry, GEOMETRY_FIRST_INSTANCE + (unsigned)object);
 }
 
-void world_set_frame(World *world, int frame) {
+void world_set_frame(World *world, double frame) {
     if (world->top && !world->is_animated)
         return;
     if (world->top)

@@ -11,7 +11,7 @@ enum { GEOMETRY_SPHERES, GEOMETRY_FACES, GEOMETRY_FIRST_INSTANCE };
 // Motion vectors need the frames on either side.
 enum { THIS_FRAME, PREVIOUS_FRAME, NEXT_FRAME, FRAMES_IN_VIEW };
 
-static inline int frame_in_view(int frame, int which) {
+static inline double frame_in_view(double frame, int which) {
     return frame + (which == NEXT_FRAME) - (which == PREVIOUS_FRAME);
 }
 
@@ -41,5 +41,5 @@ typedef struct {
 } World;
 
 World *world_new(const Scene *scene);
-void world_set_frame(World *world, int frame);
+void world_set_frame(World *world, double frame);
 void world_free(World *world);
