@@ -10,17 +10,18 @@ static struct {
     int blades;
     double rotation, roundness, squeeze, cats_eye, rim, fringe;
     const char *picture;
-} given;
+} given = {.blades = -1};
 
 const Option aperture_options[] = {
-    {"blades", "N", "sides of the aperture, from 3; 0 is a disc", "0", .integer = &given.blades,
-     .maximum = APERTURE_MOST_BLADES},
+    {"blades", "N", "sides of the aperture, from 3; 0 is a disc (the header's, or 0)",
+     .integer = &given.blades, .maximum = APERTURE_MOST_BLADES},
     {"rotation", "DEG",
-     "turn the aperture anticlockwise; at 0 a flat side faces right behind the focus plane", "0",
+     "turn the aperture anticlockwise; at 0 a flat side faces right behind the focus plane (the header's, or 0)",
      .number = &given.rotation},
     {"roundness", "AMOUNT", "bow the blades, from straight (0) to a disc (1)", "0",
      .number = &given.roundness, .maximum = 1},
-    {"squeeze", "RATIO", "anamorphic ovals: the blur's height over its width; the height is kept", "1",
+    {"squeeze", "RATIO",
+     "anamorphic ovals: the blur's height over its width; the height is kept (the header's, or 1)",
      .number = &given.squeeze, .minimum = 0.25, .maximum = 4},
     {"aperture", "FILE", "an EXR or PNG picture of the aperture, bright where it is open; it may be coloured",
      .text = &given.picture, .is_file = true},
@@ -68,15 +69,19 @@ Aperture aperture_from_options(void) {
     if (given.blades == 1 || given.blades == 2)
         fail_usage("--blades %d makes no shape; give 3 to %d, or 0 for a disc", given.blades,
                    APERTURE_MOST_BLADES);
-    if (given.blades && given.picture)
+    if (given.blades > 0 && given.picture)
         fail_usage("--blades and --aperture both give the shape; keep one");
-    Aperture aperture = {.blades = given.blades,
-                         .rotation = (float)fmod(given.rotation, 360) * (PI / 180),
+    Aperture aperture = {.blades = max_int(given.blades, 0),
+                         .rotation =
+                             isnan(given.rotation) ? 0 : (float)fmod(given.rotation, 360) * (PI / 180),
                          .roundness = (float)given.roundness,
-                         .squeeze = (float)given.squeeze,
+                         .squeeze = isnan(given.squeeze) ? 1 : (float)given.squeeze,
                          .cats_eye = (float)given.cats_eye,
                          .rim = (float)given.rim,
-                         .fringe = (float)given.fringe};
+                         .fringe = (float)given.fringe,
+                         .blades_unsaid = given.blades < 0 && !given.picture,
+                         .rotation_unsaid = isnan(given.rotation) && !given.picture,
+                         .squeeze_unsaid = isnan(given.squeeze)};
     if (given.picture)
         load_picture(&aperture, given.picture);
     return aperture;

@@ -4,6 +4,7 @@
 #include "kernels/finite.h"
 
 _Static_assert((int)CANVAS_BORDER == (int)DEFOCUS_BORDER, "payloads are planes like the scene's");
+#include "renderers/stamp.h"
 
 #define WIDEST_PIXEL 16.0f // far beyond any camera; keeps a sprite's size within reason
 
@@ -19,11 +20,21 @@ static Aperture aperture_on_part(const Aperture *aperture, const Part *part) {
     return adjusted;
 }
 
+static Aperture aperture_as_stamped(Aperture aperture, const Frame *frame) {
+    if (aperture.blades_unsaid && !aperture.blades)
+        aperture.blades = (int)stamp_number(frame, "blades", 3, APERTURE_MOST_BLADES, 0);
+    if (aperture.rotation_unsaid)
+        aperture.rotation = (float)stamp_number(frame, "rotation", -360, 360, 0) * (PI / 180);
+    if (aperture.squeeze_unsaid)
+        aperture.squeeze = clamp_float((float)stamp_number(frame, "squeeze", 1e-3, 1e3, 1), 0.25f, 4);
+    return aperture;
+}
+
 DefocusInput defocus_find(const Frame *frame, const RoleChoices *roles, const Aperture *aperture) {
     DefocusInput input = {frame->origin, role_required(frame, roles, ROLE_COLOR),
                           role_required(frame, roles, ROLE_COC)};
-
-    input.aperture = aperture_on_part(aperture, input.color.part);
+    Aperture stamped = aperture_as_stamped(*aperture, frame);
+    input.aperture = aperture_on_part(&stamped, input.color.part);
     return input;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "job/history.h"
+#include "renderers/stamp.h"
 
 #define STEPS_ATTRIBUTE "postlens/steps"
 #define BY " by "
@@ -37,6 +38,10 @@ static char *doer_in_old_file(const Frame *frame, Step step) {
 
 // The attribute reads "denoised by svgf, defocused by bokeh".
 char *step_doer(const Frame *frame, Step step) {
+    static const char *const stamps[STEP_COUNT] = {
+        [STEP_DEFOCUS] = "defocused", [STEP_MOTION_BLUR] = "motion_blurred"};
+    if (stamps[step] && stamp_number(frame, stamps[step], 1, 1, 0) == 1)
+        return string_copy("Blender");
     const char *steps = attributes_string(&frame->parts[0]->attributes, STEPS_ATTRIBUTE);
     if (!steps)
         return doer_in_old_file(frame, step);

@@ -20,7 +20,7 @@ typedef struct Aperture {
     Plane picture;        // transmission over the square around the disc; no pixels when unused
     Plane halvings[APERTURE_PICTURE_LEVELS - 1]; // of the picture, for small sprites
     struct Aperture *colors; // of a coloured picture: three that hold just its red, green and blue; else NULL
-
+    bool blades_unsaid, rotation_unsaid, squeeze_unsaid; // the frame's header may give these
 } Aperture;
 
 #define APERTURE_DISC ((Aperture){.squeeze = 1})

@@ -4,14 +4,11 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "renderers/camera_spaces.h"
 #include "renderers/renderers.h"
+#include "renderers/stamp.h"
 
 #define UNIT_ATTRIBUTE "postlens/metersPerUnit"
-// Blender lets a script put nothing in a header but a note: "postlens: focal=50 sensor=36 ...".
-#define STAMP_ATTRIBUTE "Note"
-#define STAMP_MARK "postlens:"
 #define RADIANS_PER_DEGREE (M_PI / 180)
 
 // The attributes of whichever part has this one, the given part first.
@@ -24,35 +21,47 @@ static const Attributes *holder_of(const Frame *frame, const Part *part, const c
     return NULL;
 }
 
-// Only the focus distance may be infinite.
-static bool is_plausible(const Camera *camera, const double *field, double number) {
-    bool is_focus = field == &camera->focus || field == &camera->focus_meters;
-    return number >= 1e-6 && (is_focus || number <= 1e6);
+static void read_stamped_lens(const Frame *frame, Camera *camera) {
+    camera->focal = stamp_number(frame, "focal", 1e-6, 1e6, NAN);
+    camera->sensor = stamp_number(frame, "sensor", 1e-6, 1e6, NAN);
+    camera->fstop = stamp_number(frame, "fstop", 1e-6, 1e6, NAN);
+    camera->focus = stamp_number(frame, "focus", 1e-6, INFINITY, NAN);
 }
 
-static void read_stamp(const Frame *frame, const Part *part, Camera *camera) {
-    const Attributes *holder = holder_of(frame, part, STAMP_ATTRIBUTE);
-    const char *note = holder ? attributes_string(holder, STAMP_ATTRIBUTE) : NULL;
-    note = note ? strstr(note, STAMP_MARK) : NULL;
-    if (!note)
+static bool read_stamped_matrix(const Frame *frame, const char *key, Matrix4 *matrix) {
+    double numbers[16];
+    bool known = stamp_numbers(frame, key, numbers, COUNT_OF(numbers));
+    for (int index = 0; known && index < COUNT_OF(numbers); index++)
+        known = isfinite(matrix->m[index / 4][index % 4] = (float)numbers[index]);
+    return known;
+}
+
+static void read_stamped_matrices(const Frame *frame, Camera *camera) {
+    Matrix4 to_camera, to_ndc;
+    if (camera->has_world_to_camera || !read_stamped_matrix(frame, "world_to_camera", &to_camera) ||
+        !read_stamped_matrix(frame, "camera_to_ndc", &to_ndc))
         return;
-    const struct {
-        const char *key;
-        double *value;
-    } fields[] = {{"focal=", &camera->focal},
-                  {"sensor=", &camera->sensor},
-                  {"fstop=", &camera->fstop},
-                  {"focus=", &camera->focus}};
-    char *words = string_copy(note), *rest = words;
-    for (char *word; (word = strsep(&rest, " \n"));)
-        for (int index = 0; index < COUNT_OF(fields); index++) {
-            size_t length = strlen(fields[index].key);
-            double number;
-            if (strncmp(word, fields[index].key, length) == 0 && parse_number(word + length, &number) &&
-                is_plausible(camera, fields[index].value, number))
-                *fields[index].value = number;
-        }
-    memory_free(words);
+    camera->has_world_to_camera = camera->has_world_to_ndc = true;
+    camera->world_to_camera = to_camera;
+    camera->world_to_ndc = matrix4_multiply(&to_camera, &to_ndc);
+}
+
+// From the stamp, or from the standard attributes for the exposure's time and the frame rate.
+static void read_shutter(const Frame *frame, const Part *part, Camera *camera) {
+    const Attributes *holder = holder_of(frame, part, "expTime");
+    double seconds, frames = NAN;
+    int32_t rate[2];
+    if (holder && attributes_number(holder, "expTime", &seconds) &&
+        attributes_get(holder, "framesPerSecond", "rational", rate, sizeof rate) && rate[1] > 0)
+        frames = seconds * rate[0] / rate[1];
+    camera->shutter = stamp_number(frame, "shutter", 0, LIMIT_SHUTTER,
+                                   frames > 0 && frames <= LIMIT_SHUTTER ? frames : NAN);
+    char *phase = stamp_text(frame, "shutter_phase");
+    if (phase)
+        camera->shutter_phase = strcmp(phase, "open") == 0    ? SHUTTER_OPENS
+                                : strcmp(phase, "close") == 0 ? SHUTTER_CLOSES
+                                                              : SHUTTER_CENTRED;
+    memory_free(phase);
 }
 
 // NAN unless the attribute is one number, or else for a size a pair, of which this takes the width.
@@ -170,7 +179,8 @@ static bool read_matrix(const Frame *frame, const Part *part, const char *name, 
 Camera camera_read(const Frame *frame, const Part *part) {
     const Renderer *renderer = renderer_from_header(frame), *likely = renderer_of(frame);
     Camera camera = {renderer ? renderer->name : NULL, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
-    read_stamp(frame, part, &camera);
+    read_stamped_lens(frame, &camera);
+    read_shutter(frame, part, &camera);
     read_lens(frame, part, likely, &camera);
     if (isnan(camera.meters_per_unit) && likely && likely->meters_per_unit > 0)
         camera.meters_per_unit = likely->meters_per_unit;
@@ -182,6 +192,7 @@ Camera camera_read(const Frame *frame, const Part *part) {
     camera.has_world_to_ndc = read_matrix(frame, part, "worldToNDC", &camera.world_to_ndc);
     if (!camera.has_world_to_ndc)
         camera.has_world_to_ndc = read_matrix(frame, part, "worldToScreen", &camera.world_to_ndc);
+    read_stamped_matrices(frame, &camera);
     camera_normalize_matrices(&camera, part ? part : frame->parts[0], likely && likely->transposes_matrices);
     read_matrix_angle(&camera);
     reconcile_field_of_view(&camera);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "optics/lens.h"
+#include "optics/shutter.h"
 #include "renderers/roles.h"
 
 // As in OpenEXR, a point is a row: (x, y, z, 1) times the matrix. The translation is in m[3].
@@ -24,6 +25,8 @@ typedef struct {
     // right.
     Matrix4 world_to_camera, world_to_ndc;
     bool mirrored_z; // the renderer's own camera space looks along -Z, and so do its camera-space passes
+    double shutter;  // frames
+    ShutterPhase shutter_phase;
 } Camera;
 
 // Looks in `part` (may be NULL), then in the frame's other parts.

@@ -9,5 +9,21 @@ load common
         coc "${case%:*}.exr" >out.exr
         near "$(exrvalue out.exr coc min)" "${case#*:}" 0.005
     done
-    [ "$(exrvalue out.exr @Note)" = "take 2 postlens: focal=100 sensor=36 fstop=0.15 focus=4" ]
+    [[ $(exrvalue out.exr @Note) == "take 2 postlens: focal=100 sensor=36 fstop=0.15 focus=4 blades=0 "* ]]
+}
+
+@test "the stamp of 0.1.0 still gives the lens" {
+    mkexr --size 24x16 --attribute 'Note=take 2 postlens: focal=100 sensor=36 fstop=0.15 focus=4' Y=1 Z=1.0001 | coc >out.exr
+    near "$(exrvalue out.exr coc min)" -16.667 0.005
+}
+
+@test "the stamp gives the aperture's shape, unless options do" {
+    point() { mkexr --size 64x64 "$@" Y=0@32,32,1,1=1000 coc=12; }
+    stamp=(--attribute 'Note=postlens: blades=3 rotation=20 squeeze=1.5')
+    for blur in dofscatter dofgather bokeh; do
+        point | $blur --blades 3 --rotation 20 --squeeze 1.5 | exrmoments Y >expected
+        point "${stamp[@]}" | $blur | exrmoments Y | cmp - expected
+        point | $blur | exrmoments Y >expected
+        point "${stamp[@]}" | $blur --blades 0 --rotation 0 --squeeze 1 | exrmoments Y | cmp - expected
+    done
 }
