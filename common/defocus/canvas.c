@@ -82,8 +82,10 @@ void canvas_write(const Canvas *canvas, const Layer *layer, const Plane planes[4
     for (int index = 0; index < 4; index++) {
         if (channels[index] && box_equal(channels[index]->window, output))
             channel_allocate(channels[index]);
-        else if (channels[index])
+        else if (channels[index]) {
+            channel_detach(channels[index]);
             channels[index]->data = (Box){0};
+        }
     }
     bool has_alpha = channels[3] && is_alpha(channels[3]);
 #pragma omp parallel for schedule(dynamic, 32) if (worth_threads(output))

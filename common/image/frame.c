@@ -91,6 +91,30 @@ Part *frame_part_named(const Frame *frame, const char *name) {
     return NULL;
 }
 
+Frame *frame_share(const Frame *frame) {
+    Frame *copy = memory_copy(frame, sizeof *frame);
+    copy->origin = string_copy(frame->origin);
+    copy->parts = NULL;
+    copy->part_count = 0;
+    for (int number = 0; number < frame->part_count; number++) {
+        const Part *from = frame->parts[number];
+        Part *part = frame_add_part(copy, from->data_window, from->display_window);
+        for (int index = 0; index < from->attributes.count; index++) {
+            const Attribute *item = &from->attributes.items[index];
+            attributes_append(&part->attributes, item->name, item->type, item->value, item->size);
+        }
+        for (int index = 0; index < from->channel_count; index++) {
+            Channel *channel = memory_copy(from->channels[index], sizeof *channel);
+            channel->name = string_copy(channel->name);
+            memory_share(channel->storage);
+            APPEND(part->channels, part->channel_count, channel);
+        }
+    }
+    for (int index = 0; index < FRAME_COMPANIONS; index++)
+        copy->companions[index] = frame->companions[index] ? frame_share(frame->companions[index]) : NULL;
+    return copy;
+}
+
 void frame_drop_pixels(Frame *frame) {
     Attributes kept = {0};
     if (frame->part_count) {
@@ -163,6 +187,10 @@ static void channel_set_window(Channel *channel, Box window) {
                    channel_row(&old, y) + (size_t)(kept.x - old.window.x) * size, (size_t)kept.width * size);
     }
     memory_free(old.storage);
+}
+
+void channel_detach(Channel *channel) {
+    channel_set_window(channel, channel->window);
 }
 
 void part_set_data_window(Part *part, Box window) {

@@ -88,7 +88,11 @@ void frame_drop_samples(Frame *frame);
 
 // Gives the channel fresh storage of its own, with undefined contents.
 void channel_allocate(Channel *channel);
+// The same, but it keeps its values.
+void channel_detach(Channel *channel);
 
+// A frame with the same pixels, in shared storage. Detach or allocate a channel before writing to it.
+Frame *frame_share(const Frame *frame);
 Frame *frame_new(const char *origin);
 void frame_free(Frame *frame);
 Part *frame_add_part(Frame *frame, Box data_window, Box display_window);

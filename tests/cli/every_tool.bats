@@ -22,7 +22,7 @@ setup_file() {
     echo 'directional direction 0 0 -1' >"$SHOT/sun.lights"
     for number in 1 2 3; do
         mkexr --size 32x16 --attribute owner=me R:half=noise G:half="0.$number" B:half=0.5 Z=2 coc=2@0,0,9,9=-3 \
-            N.{X,Y}=0 N.Z=1 albedo.{R,G,B}=0.5 motion.{X,Y}=0 other:uint=7 >"$SHOT/in.$number.exr"
+            N.{X,Y}=0 N.Z=1 albedo.{R,G,B}=0.5 motion.X=0@0,0,1,1=0.5 motion.Y=0 other:uint=7 >"$SHOT/in.$number.exr"
     done
 }
 
@@ -72,7 +72,7 @@ each() {
         [ "$(exrvalue out.exr other min) $(exrvalue out.exr @owner) $(exrvalue out.exr window)" = "7 me 0,0,32,16" ]
         [[ $name == exrprobe || $(exrvalue out.exr @postlens/history) == "$name"* ]]
         case $name in
-        dof* | bokeh | svgf | tonemap) refused 1 --again tool "$name" out.exr ;;
+        dof* | bokeh | motionblur | svgf | tonemap) refused 1 --again tool "$name" out.exr ;;
         esac
     }
     each filter check

@@ -14,3 +14,7 @@ holds_floors() {
 @test "quality: every svgf preset holds its floors, for error and for flicker" {
     holds_floors 'spp '
 }
+
+@test "quality: motionblur holds its floors, alone and after the lens" {
+    holds_floors motionblur
+}

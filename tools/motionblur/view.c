@@ -1,0 +1,62 @@
+#include "view.h"
+
+#include "paths.h"
+#include "stored.h"
+
+View view_find(const Frame *frame, const RoleChoices *roles, const Settings *settings) {
+    View view = {frame};
+    if (!frame)
+        return view;
+    view.color = role_required(frame, roles, ROLE_COLOR);
+    view.motion[BACKWARD] = role_optional(frame, roles, ROLE_MOTION);
+    view.motion[FORWARD] = role_optional(frame, roles, ROLE_FORWARD_MOTION);
+    if (!view.motion[BACKWARD].part && !view.motion[FORWARD].part)
+        fail("%s: no motion vectors; render a vector pass, or name its channels with --motion",
+             frame->origin);
+    view.depth = role_required(frame, roles, ROLE_DEPTH);
+    view.camera = camera_read(frame, view.color.part);
+    // Without a lens, distance along the ray will do: it puts the surfaces of each pixel in the same order.
+    DepthType type = settings->depth_type < 0 ? DEPTH_UNKNOWN : (DepthType)settings->depth_type;
+    if (!camera_depth_encoding(&view.camera, &view.depth, type, &view.encoding))
+        view.encoding = (DepthEncoding){.type = DEPTH_PLANAR};
+    memcpy(view.encoding.ends, settings->clip, sizeof settings->clip);
+    return view;
+}
+
+void view_read_depth(View *view, Box window) {
+    plane_free(&view->nearness);
+    view->window = window;
+    view->nearness = SIMD(nearness_read)(view->depth.channels[0], &view->encoding, window);
+}
+
+static float nearness_at(const View *view, int x, int y) {
+    return plane_row(&view->nearness,
+                     clamp_int(y, 0, view->window.height - 1))[clamp_int(x, 0, view->window.width - 1)];
+}
+
+static Guide read_guide(const void *source, int x, int y) {
+    const View *view = source;
+    Guide guide = {.nearness = nearness_at(view, x, y)};
+    for (int channel = 0; channel < 3; channel++) {
+        float value = clamp_float(
+            stored_value(view->color.channels[channel], view->window.x + x, view->window.y + y), 0, 1e6f);
+        guide.values[channel] = 2 * sqrtf(value / (1 + value));
+    }
+    return guide;
+}
+
+// The nearest of nine, which does not flicker where depth is sampled at a new place in each frame.
+static Guide read_depth_guide(const void *source, int x, int y) {
+    Guide guide = {0};
+    for (int tap = 0; tap < 9; tap++)
+        guide.nearness = max_float(guide.nearness, nearness_at(source, x + tap % 3 - 1, y + tap / 3 - 1));
+    return guide;
+}
+
+Guides view_guides(const View *view) {
+    return (Guides){view->window, read_guide, view};
+}
+
+Guides view_depth_guides(const View *view) {
+    return (Guides){view->window, read_depth_guide, view};
+}

@@ -1,0 +1,31 @@
+// The channels of one view of one frame that motion blur reads.
+#pragma once
+
+#include "motion/guides.h"
+#include "motion/viewpoint.h"
+#include "scene.h"
+
+typedef struct {
+    VectorSettings vectors;
+    int depth_type; // a DepthType, or -1 for the renderer's own
+    float clip[2];  // for the types that need it
+    const char *const *passes;
+    int pass_count;
+} Settings;
+
+typedef struct {
+    const Frame *frame; // NULL for a neighbour that is not there
+    Layer color, depth, motion[DIRECTION_COUNT];
+    Camera camera;
+    DepthEncoding encoding;
+    Box window; // that `nearness` covers
+    Plane nearness;
+} View;
+
+// Fails if the colour, the depth or both directions of vectors are missing. `frame` may be NULL.
+View view_find(const Frame *frame, const RoleChoices *roles, const Settings *settings);
+void view_read_depth(View *view, Box window);
+
+// Colour and depth, or depth alone.
+Guides view_guides(const View *view);
+Guides view_depth_guides(const View *view);
