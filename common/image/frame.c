@@ -107,6 +107,7 @@ Frame *frame_share(const Frame *frame) {
             Channel *channel = memory_copy(from->channels[index], sizeof *channel);
             channel->name = string_copy(channel->name);
             memory_share(channel->storage);
+            channel->samples = NULL;
             APPEND(part->channels, part->channel_count, channel);
         }
     }

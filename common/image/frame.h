@@ -91,7 +91,7 @@ void channel_allocate(Channel *channel);
 // The same, but it keeps its values.
 void channel_detach(Channel *channel);
 
-// A frame with the same pixels, in shared storage. Detach or allocate a channel before writing to it.
+// A flat frame with the same pixels, in shared storage. Detach or allocate a channel before writing to it.
 Frame *frame_share(const Frame *frame);
 Frame *frame_new(const char *origin);
 void frame_free(Frame *frame);

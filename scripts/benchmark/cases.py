@@ -50,6 +50,7 @@ CASES = [
     Case("bokeh", "coc", peer=BLENDER),
     Case("bokeh --method hexagon", "coc"),
     *[Case(f"svgf --preset {name}", "noisy", peer=OIDN) for name in ("best", "fast", "paper")],
+    Case("motionblur", "motion"),
     Case("tonemap", "color", peer=OCIO),
     *[Case(f"tonemap --operator {name}", "color") for name in ("aces1", "agx", "hable", "neutral", "reinhard")],
     Case("tonemap --operator srgb --format png", "color", output="png", peer=OIIOTOOL),

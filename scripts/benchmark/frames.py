@@ -45,6 +45,7 @@ class Frames:
         return {
             "color": render("pawns.scene", "color", 2),
             "depth": render("pawns.scene", "color,depth", 2),
+            "motion": render("../../tests/quality/race.scene", "color,depth,motion,forward-motion", 2),
             "noisy": render("pawns.scene", GUIDES),
             "hall": render("hall.scene", "color,depth,normal,albedo,roughness,metalness") + " --bounces 1",
             "sky": render("pawns.scene", "color", height=size[0] // 2),

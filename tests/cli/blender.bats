@@ -27,3 +27,19 @@ load common
         point "${stamp[@]}" | $blur --blades 0 --rotation 0 --squeeze 1 | exrmoments Y | cmp - expected
     done
 }
+
+@test "a prepared shot needs no options, and comes out as Cycles blurs it" {
+    needs blender
+    render() { blender -b --factory-startup --python-exit-code 1 -P "$ROOT/scripts/blender_stamp_lens.py" "$@" >blender.log; }
+    render -P "$ROOT/tests/blender/shot.py" -- --prepare
+    OUT=true.# SAMPLES=256 render -P "$ROOT/tests/blender/shot.py" 2>said
+    grep -q "no Z pass" said
+    svgf 'shot.#.exr' | coc | dofscatter | motionblur -o 'out.#.exr'
+    exrdiff --only color --min-psnr 38 out.2.exr true.2.exr
+}
+
+@test "what Blender has blurred is not blurred again" {
+    mkexr --attribute 'Note=postlens: defocused=1 motion_blurred=1' Y=1 Z=2 coc=2 motion.{X,Y}=1 >in.exr
+    refused 1 "already defocused, by Blender" dofscatter in.exr
+    refused 1 "already motion blurred, by Blender" motionblur in.exr
+}

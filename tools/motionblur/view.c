@@ -1,5 +1,7 @@
 #include "view.h"
 
+#include "base/memory.h"
+#include "optics/filtered_depth.h"
 #include "paths.h"
 #include "stored.h"
 
@@ -26,7 +28,12 @@ View view_find(const Frame *frame, const RoleChoices *roles, const Settings *set
 void view_read_depth(View *view, Box window) {
     plane_free(&view->nearness);
     view->window = window;
-    view->nearness = SIMD(nearness_read)(view->depth.channels[0], &view->encoding, window);
+    Channel mended = {0};
+    const Channel *depth = view->depth.channels[0];
+    if (view->encoding.type == DEPTH_PLANAR || view->encoding.type == DEPTH_DISTANCE)
+        depth = depth_mend(depth, view->color.channels[3], view->color.part->data_window, false, &mended);
+    view->nearness = SIMD(nearness_read)(depth, &view->encoding, window);
+    memory_free(mended.storage);
 }
 
 static float nearness_at(const View *view, int x, int y) {

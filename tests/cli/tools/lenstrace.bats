@@ -121,6 +121,21 @@ at_least() {
     refused 1 "already defocused" dofscatter twice.exr
 }
 
+@test "lenstrace: an open shutter draws a lamp out along its path, and keeps its light" {
+    # At a depth of 3.3, a centimetre is a pixel.
+    lamp_at 3.3
+    sed -i 's/at 0 0 -3.3/at -0.2 0 -3.3/; $a key frame 3 at 0.2 0 -3.3' lamp.scene
+    streak() { read -r sum _ _ x _ rms _ < <(lenstrace lamp.scene --pinhole --spp 256 --frames 2 "$@" | exrmoments G); }
+    streak --shutter 1
+    near "$sum" 9 0.1
+    near "$x" 16 0.05
+    near "$rms" 5.92 0.06
+    streak --shutter-angle 180 --shutter-phase open
+    near "$x" 21 0.05
+    lenstrace lamp.scene --spp 1 --shutter 1 >blurred.exr
+    refused 1 "already motion blurred" motionblur blurred.exr
+}
+
 @test "lenstrace: noise changes with frame and seed, and not with threads" {
     render() { lenstrace "$SCENES/pawns.scene" --size 37x21 --spp 3 "$@"; }
     render --frames 1 --threads 1 -o one.exr
