@@ -47,11 +47,11 @@ typedef struct {
     double meters_per_unit;                  // 0 when each scene chooses its own
     LensAttribute lens[LENS_VALUE_COUNT][2]; // a name, and the one that other versions use
     const Pass *passes;                      // better ones first; ends with a NULL name
-    bool may_scale_depth;                    // to 0..1, under any name
-    bool has_part_for_each_pass;             // and cannot read a part that holds more
     // A focal length and a film width in some other unit, whose ratio alone is known. A NULL width is 1.
     const char *focal_ratio[2];
     const char *projection_attribute; // above 0 for a camera that is not perspective
+    bool may_scale_depth;             // to 0..1, under any name
+    bool has_part_for_each_pass;      // and cannot read a part that holds more
     bool transposes_matrices, always_filters_depth;
 } Renderer;
 
