@@ -202,8 +202,9 @@ bool is_light_pass_name(const char *path) {
         "transind",   "transcol", "direct",   "emit",        "emiss",   "illum",   "env",
         "background", "volume",   "sss",      "subsurf",     "sheen",   "coat",    "caustic",
         "light",      "rgba_",    "combined", "noisy image", NULL};
-    static const char *const data[] = {"normal",     "depth",     "pos",    "vector", "motion", "rough",
-                                       "glossiness", "direction", "crypto", "_id",    "_z",     NULL};
+    static const char *const data[] = {"normal", "depth",      "pos",    "vector",    "motion",
+                                       "rough",  "glossiness", "albedo", "direction", "crypto",
+                                       "_id",    "_z",         NULL};
     const char *name = strrchr(path, '.') ? strrchr(path, '.') + 1 : path;
     bool is_light_group = strncmp(name, "C_", 2) == 0; // Karma's
     return strcasecmp(name, "GI") == 0 || ((is_light_group || has_any(name, light)) && !has_any(name, data));

@@ -359,8 +359,9 @@ static void companions(void **state) {
 
 static void only_light_is_color(void **state) {
     (void)state;
-    given("R;A;VL.Combined.G;Ci.r|name=C;B|name=albedo;R|name=Pref;R;Z;VL.CryptoObject00.r;N.R;VL.Vector.X;"
-          "coc");
+    given(
+        "R;A;VL.Combined.G;Ci.r|name=C;B|name=albedo;R|name=Pref;R;Z;VL.CryptoObject00.r;N.R;VL.Vector.X;VL.Denoising Specular Albedo.R;"
+        "coc");
     for (int number = 0; number < frame->part_count; number++)
         for (int index = 0; index < frame->parts[number]->channel_count; index++)
             assert_int_equal(channel_is_color(frame->parts[number], frame->parts[number]->channels[index]),
