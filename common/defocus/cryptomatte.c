@@ -218,10 +218,35 @@ static void blur_ranks(const PayloadBlur *blur, const Ranks *ranks, const Ranks 
     memory_free(payloads);
 }
 
+// Manifests are JSON objects, so two are joined by their members. A name that both have has the same id in
+// both.
+static char *joined_manifest(const char *first, const char *second) {
+    const char *end = strrchr(first, '}'), *start = strchr(second, '{');
+    if (!end || !start || !strchr(start, '"') || strstr(first, start + 1))
+        return NULL;
+    return string_format("%.*s%s%s", (int)(end - first), first, strchr(first, '"') ? "," : "", start + 1);
+}
+
+static void merge_manifests(const Frame *frame, const Frame *behind) {
+    for (int pair = 0; frame != behind && pair < frame->part_count * behind->part_count; pair++) {
+        Attributes *own = &frame->parts[pair / behind->part_count]->attributes;
+        const Attributes *other = &behind->parts[pair % behind->part_count]->attributes;
+        for (const Attribute *item = other->items; item < other->items + other->count; item++) {
+            const char *first = is_cryptomatte_manifest(item) ? attributes_string(own, item->name) : NULL;
+            char *joined = first ? joined_manifest(first, item->value) : NULL;
+            if (joined)
+                attributes_set_string(own, item->name, joined);
+            memory_free(joined);
+        }
+    }
+}
+
 void cryptomatte_blur(const PayloadBlur *blur, const char *name) {
     Ranks *ranks = NEW_ARRAY(Ranks, blur->source_count + 1), *result = &ranks[blur->source_count];
-    for (int index = 0; index < blur->source_count; index++)
+    for (int index = 0; index < blur->source_count; index++) {
         read_ranks(blur, &blur->sources[index], name, &ranks[index]);
+        merge_manifests(blur->sources->frame, blur->sources[index].frame);
+    }
     result->count = ranks->count;
     for (int index = 0; index < 2 * result->count; index++)
         result->planes[index / 2][index % 2] =

@@ -1,5 +1,7 @@
 #include "defocus/scene.h"
 
+#include "base/memory.h"
+
 static Plane scaled_radii(const Plane *radii, float scale) {
     Plane scaled = plane_new(radii->width, radii->height, DEFOCUS_BORDER);
 #pragma omp parallel for
@@ -47,6 +49,7 @@ void defocus_scene_free(DefocusScene *scene) {
     planes_free(scene->color, 4);
     plane_free(&scene->radius);
     margin_free(&scene->margin);
+    memory_free(scene->claimed);
 }
 
 bool defocus_scene_is_sharp(const DefocusScene *scene) {

@@ -18,9 +18,13 @@ typedef struct {
     // NULL, or four planes to blur in place of the colour, with every weight still decided by the colour.
     // The result is then linear in them, so passes that summed to the colour still do. For dofscatter.
     const Plane *payload;
-    Margin margin; // for payloads
-    // For dofscatter, which alone makes them: what lies in front of the planes in a deep frame, and the same
-    // for the payload. Their radii are to be multiplied by radius_scale.
+    Margin margin;      // for payloads
+    ptrdiff_t *claimed; // the pixels of small lights, as offsets into the planes; see highlights.h
+    int claimed_count;
+    // For dofscatter, which alone makes them: the measured coverage of mixed pixels, what lies in front of
+    // the planes in a deep frame, and the same for the payload. Their radii are to be multiplied by
+    // radius_scale.
+    struct Coverage *coverage;
     struct DeepLayers *deep, *deep_payload;
     float radius_scale;
 } DefocusScene;

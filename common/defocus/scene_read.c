@@ -1,5 +1,6 @@
 #include "defocus/scene_read.h"
 
+#include "defocus/highlights.h"
 #include "defocus/scene_rows.h"
 #include "kernels/finite.h"
 
@@ -130,6 +131,7 @@ DefocusScene defocus_scene_read(const DefocusInput *input, const Canvas *canvas)
 #pragma omp parallel for if (worth_threads(window))
     for (int index = 0; index < 5; index++)
         margin_fill(&scene.margin, index < 4 ? &scene.color[index] : &scene.radius, index < 4);
+    highlights_claim(&scene);
     if (replaced)
         warning("%s: %ld NaN or infinite value%s kept out of the blur", input->origin, replaced,
                 replaced == 1 ? "" : "s");

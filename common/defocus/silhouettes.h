@@ -6,6 +6,23 @@
 // The radii of row y, but pixels that hold some of a nearer neighbour's colour get that neighbour's.
 SIMD_KERNEL(void, outline_radius_row, (const DefocusScene *scene, int y, float *radii));
 
+// The difference of radii that makes a silhouette: some pixels, and a part of the radius. Less than this
+// changes too little to be worth a surface.
+#define SILHOUETTE_PIXELS 1.0f
+#define SILHOUETTE_SHARE 0.05f
+
+enum { ENCLOSED_REACH = 3 };
+#define ENCLOSED_RADIUS 2.5f
+#define SLIGHT_GAP 0.002f // of a pixel, which is not worth asking whether it is enclosed
+
+static inline float silhouette_step(float radius) {
+    return SILHOUETTE_PIXELS + SILHOUETTE_SHARE * fabsf(radius);
+}
+
+static inline float pixel_brightness(const Plane color[3], ptrdiff_t at) {
+    return fabsf(color[0].pixels[at]) + fabsf(color[1].pixels[at]) + fabsf(color[2].pixels[at]);
+}
+
 // Three taps with the variance of a small disc damp detail of one pixel far less than the disc does, and hair
 // is such detail. This is the radius whose taps damp it alike, 1 - 2 J1(pi r) / (pi r), to within 2%.
 static inline float hair_radius(float radius) {
@@ -16,9 +33,25 @@ static inline float hair_radius(float radius) {
 #ifdef SIMD_TARGET
 #include "simd/vector.h"
 
-// The difference of radii that makes a silhouette. Less than this changes too little to be worth a surface.
 VECTOR_INLINE vfloat silhouette_jump(vfloat radius) {
-    return 1 + 0.05f * vabs(radius);
+    return SILHOUETTE_PIXELS + SILHOUETTE_SHARE * vabs(radius);
+}
+
+// Whether all values within ENCLOSED_REACH are at most `most` in size, or those nearer smaller in proportion.
+// For radii and ENCLOSED_RADIUS, no ray of such a pixel can get past what is there: a gap that uneven radii
+// leave is no view of the distance.
+VECTOR_INLINE vint is_enclosed(const float *centre, ptrdiff_t stride, float most) {
+    vfloat largest = vabs(vload(centre));
+    vint enclosed = {0};
+    for (int reach = 1; reach <= ENCLOSED_REACH && vany(~enclosed & (largest <= most)); reach++) {
+        for (int along = -reach; along < reach; along++) {
+            ptrdiff_t step = along - reach * stride, turned = reach + along * stride;
+            largest = vmax(vmax(largest, vmax(vabs(vload(centre + step)), vabs(vload(centre - step)))),
+                           vmax(vabs(vload(centre + turned)), vabs(vload(centre - turned))));
+        }
+        enclosed |= largest <= most * (float)reach / ENCLOSED_REACH;
+    }
+    return enclosed;
 }
 
 VECTOR_INLINE vfloat brightness_of(const vfloat color[4]) {

@@ -1,8 +1,5 @@
 #include "defocus/silhouettes.h"
 
-// A step in radius between neighbours that no slope explains: some pixels, and a part of the radius.
-#define JUMP 1.5f
-#define RELATIVE_JUMP 0.08f
 #define GLARE 16.0f       // times as bright as its surroundings
 #define LEAST_SHARE 0.08f // of a pixel's colour that must be the nearer surface's
 
@@ -46,7 +43,7 @@ void SIMD(outline_radius_row)(const DefocusScene *scene, int y, float *radii) {
     for (int x = 0; x < round_up(scene->radius.width, SIMD_MOST_LANES); x += LANES) {
         ptrdiff_t at = y * stride + x;
         const float *from = scene->radius.pixels + at;
-        vfloat own = vload(from), nearest = own, bar = own - JUMP - vabs(own) * RELATIVE_JUMP;
+        vfloat own = vload(from), nearest = own, bar = own - silhouette_jump(own);
         UNROLLED_FOR (int index = 0; index < COUNT_OF(offsets); index++)
             nearest = vmin(nearest, vmin(vload(from + offsets[index]), vload(from - offsets[index])));
         if (vany(nearest < bar)) {

@@ -21,6 +21,11 @@ int cryptomatte_name_length(const Frame *frame, const char *layer_name) {
     return listed ? (int)length : 0;
 }
 
+bool is_cryptomatte_manifest(const Attribute *attribute) {
+    return strncmp(attribute->name, "cryptomatte/", strlen("cryptomatte/")) == 0 &&
+           strcmp(strrchr(attribute->name, '/'), "/manifest") == 0;
+}
+
 int cryptomatte_layers(const Frame *frame, const RoleChoices *roles, const char *name,
                        Layer layers[CRYPTOMATTE_MOST_LAYERS]) {
     int count = 0;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "defocus/highlights.h"
 #include "sprites.h"
 
 enum {
@@ -25,17 +26,6 @@ typedef struct {
 static float brightness(const DefocusScene *scene, ptrdiff_t at) {
     return max_float(max_float(scene->color[0].pixels[at], scene->color[1].pixels[at]),
                      scene->color[2].pixels[at]);
-}
-
-// A highlight's antialiased rim may have the depth of what is behind it, so it takes its brightest
-// neighbour's.
-static float highlight_radius(const DefocusScene *scene, ptrdiff_t at) {
-    ptrdiff_t best = at;
-    for (int y = -1; y <= 1; y++)
-        for (int x = -1; x <= 1; x++)
-            if (brightness(scene, at + y * scene->radius.stride + x) > brightness(scene, best))
-                best = at + y * scene->radius.stride + x;
-    return scene->radius.pixels[best];
 }
 
 static void add_pixel(Tile *tile, int x, int y, float radius, const float color[3], float light) {
@@ -108,7 +98,7 @@ static Highlights joined(Highlights *lists, int count) {
     return all;
 }
 
-Highlights highlights_extract(const DefocusScene *scene, float threshold, Plane rest[3]) {
+Highlights sprites_extract(const DefocusScene *scene, float threshold, Plane rest[3]) {
     Box frame = {0, 0, scene->radius.width, scene->radius.height};
     GridSource everything = {scene->color, &(DepthMap){scene->radius}, 0, 0, INFINITY};
     Reduction surroundings = reduction_new(everything, SURROUNDINGS_LEVEL, SIMD_MOST_LANES);

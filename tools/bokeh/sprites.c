@@ -71,7 +71,7 @@ static void prepare(const DefocusScene *scene, const Plane *nearest, Highlight *
 void sprites_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {
     const SpriteSettings *given = settings;
     DefocusScene rest = *scene;
-    Highlights highlights = highlights_extract(scene, given->threshold, rest.color);
+    Highlights highlights = sprites_extract(scene, given->threshold, rest.color);
     gather_part(scene, &rest, given->quality, result);
     planes_free(rest.color, 3);
 

@@ -2,6 +2,7 @@
 
 #include "defocus/gather/gather.h"
 #include "defocus/gather/grid.h"
+#include "defocus/silhouettes.h"
 
 typedef struct {
     float threshold; // light above this, in the brightest of R, G and B, may become sprites
@@ -26,19 +27,19 @@ typedef struct {
 } Highlights;
 
 // highlights.c. Splits the colour into highlights and the `rest`, which sum to it.
-Highlights highlights_extract(const DefocusScene *scene, float threshold, Plane rest[3]);
+Highlights sprites_extract(const DefocusScene *scene, float threshold, Plane rest[3]);
 
-// sprites.simd.c
+// highlights.simd.c
 // The light by which each pixel of a row of one tile stands out, as a fraction of its own. False if none
 // does.
 SIMD_KERNEL(bool, find_excess,
             (const DefocusScene *scene, const Grid *surroundings, float threshold, int x, int y,
              float excess[HIGHLIGHT_TILE]));
-// Adds the part of a highlight that lies in these rows.
+// sprites.simd.c. Adds the part of a highlight that lies in these rows.
 SIMD_KERNEL(void, draw_highlight,
             (const Highlight *highlight, const Plane *radii, Span rows, const Plane result[3]));
 
 // Surfaces of a lesser radius than this are clearly in front of the highlight, not on its own slope.
 static inline float occluder_limit(const Highlight *highlight) {
-    return highlight->radius - 2 - 0.15f * fabsf(highlight->radius);
+    return highlight->radius - 2 * silhouette_step(highlight->radius);
 }

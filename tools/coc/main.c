@@ -8,6 +8,7 @@
 #include "deep_radius.h"
 #include "preview.h"
 #include "renderers/layer_names.h"
+#include "see_through.h"
 #include "sequence/pattern.h"
 #include "shot.h"
 
@@ -64,6 +65,8 @@ static const Option options[] = {
      .numbers = &settings.clip, .count = 2, .maximum = INFINITY},
     {"depth-edges", NULL, "whether depth was filtered like colour, which is then undone", "auto",
      .choice = &settings.depth_edges, .choices = CHOICES("auto", "sharp", "antialiased")},
+    {"plain-depth", NULL, "blur what is seen through flat glass or in a flat mirror at the depth of that surface",
+     .flag = &settings.plain_depth},
     {"matte-depth", "DIST|CHANNEL", "the depth that pixels inside --matte get: a distance, a channel, or focus", "focus",
      .text = &settings.matte_depth},
     {"matte-threshold", "VALUE", "a pixel is inside --matte above this; lower it to catch wisps of hair", "0.5",
@@ -133,10 +136,15 @@ static void add_radius(Shot *shot, Frame *frame, int view, bool wanted) {
                                                 : take.depth.part;
     take.camera = shot_camera(shot, &take);
     DepthSource source = shot_depth(shot, &take);
+    Projection projection;
+    if (!settings.plain_depth && !take.part->deep.starts && source.encoding.type == DEPTH_PLANAR &&
+        camera_projection(&take.camera, take.part, &projection))
+        source.seen = see_through_depth(frame, shot->roles, source.depth, &projection);
     RadiusCurve curve = shot_curve(shot, &take, &source);
     if (wanted)
         store_radius(shot, frame, &take, &curve, &source);
     memory_free(take.unfiltered.storage);
+    plane_free(&source.seen);
     step_done("radius", &start);
 }
 

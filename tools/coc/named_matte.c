@@ -30,8 +30,7 @@ static void check_listed(const Frame *frame, const Wanted *wanted) {
         const Attributes *attributes = &frame->parts[number]->attributes;
         for (const Attribute *item = attributes->items; item < attributes->items + attributes->count;
              item++) {
-            if (strncmp(item->name, "cryptomatte/", strlen("cryptomatte/")) != 0 ||
-                strcmp(strrchr(item->name, '/'), "/manifest") != 0)
+            if (!is_cryptomatte_manifest(item))
                 continue;
             if (strcasestr(item->value, digits))
                 return;

@@ -18,6 +18,14 @@ static void read_span(const Channel *channel, int x, int y, int count, float out
 static void read_inverse_depth(const DepthSource *source, int x, int y, int count, float *inverse) {
     read_span(source->depth, x, y, count, NAN, inverse);
     SIMD(depth_to_inverse)(&source->encoding, x, y, count, inverse);
+    Box window = source->depth->window, span = box_intersection(window, (Box){x, y, count, 1});
+    if (!source->seen.pixels || box_is_empty(span))
+        return;
+    const float *seen = plane_row(&source->seen, y - window.y) + (span.x - window.x);
+    inverse += span.x - x;
+#pragma omp simd
+    for (int index = 0; index < span.width; index++)
+        inverse[index] = seen[index] >= 0 ? seen[index] : inverse[index];
 }
 
 float inverse_depth_at(const DepthSource *source, int x, int y) {

@@ -9,6 +9,7 @@ enum { SPAN = 2048 }; // pixels that are worked on at once: few enough to stay i
 typedef struct {
     const Channel *depth, *alpha; // alpha may be NULL
     DepthEncoding encoding;
+    Plane seen; // see_through_depth, which takes the place of the depth
     // Where the matte exceeds the threshold, depth comes from matte_depth, or if that is NULL is a constant.
     const Channel *matte, *matte_depth;
     float matte_threshold, matte_inverse_depth;

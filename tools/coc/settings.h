@@ -26,7 +26,7 @@ typedef struct {
     double near_radius, far_radius, weapon_radius, max_radius;
     const char *weapon_mask;
     int side;
-    bool preview;
+    bool plain_depth, preview;
 } Settings;
 
 extern const char *const unit_names[];

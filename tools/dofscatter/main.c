@@ -6,6 +6,7 @@
 
 static struct {
     int method;
+    bool plain_depth;
     TextList behind, passes;
 } settings;
 
@@ -22,6 +23,8 @@ static const Option options[] = {
      .texts = &settings.behind, .is_file = true},
     {"aov", "LAYERS", "more layers to blur, joined by commas, or all for every light pass and Cryptomatte",
      .texts = &settings.passes},
+    {"plain-depth", NULL, "do not use Mist or Denoising Depth to find hair that the depth pass missed",
+     .flag = &settings.plain_depth},
     {0},
 };
 
@@ -57,6 +60,8 @@ static void filter(Job *job, Frame *frame, void *aperture) {
         inputs.canvas.output = inputs.first_output;
     if (inputs.count > 1 || !defocus_scene_is_sharp(&stack.scenes[0])) {
         AovList aovs = aovs_choose(frame, inputs.roles, settings.passes.items, settings.passes.count);
+        if (!settings.plain_depth)
+            stack_measure_coverage(&stack, inputs.sources);
         Plane result[4];
         stack_blur_color(&stack, result);
         canvas_write(&inputs.canvas, &inputs.layers[0].color, result);

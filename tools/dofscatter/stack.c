@@ -56,8 +56,18 @@ void stack_open(Stack *stack, const DefocusInput *inputs, int count, const Canva
 void stack_close(Stack *stack) {
     for (int index = 0; index < stack->count; index++) {
         deep_layers_free(stack->scenes[index].deep);
+        coverage_free(stack->scenes[index].coverage);
         defocus_scene_free(&stack->scenes[index]);
         plane_free(&stack->alphas[index]);
+    }
+}
+
+void stack_measure_coverage(Stack *stack, const PayloadSource *frames) {
+    for (int index = 0; index < (stack->plates ? 1 : stack->count); index++) {
+        DefocusScene *scene = &stack->scenes[index];
+        const DeepSource *source = &stack->sources[index];
+        if (!scene->deep)
+            scene->coverage = coverage_new(scene, &frames[source->inputs - stack->inputs], &source->canvas);
     }
 }
 

@@ -23,6 +23,8 @@ typedef struct {
 // The inputs must outlive the stack.
 void stack_open(Stack *stack, const DefocusInput *inputs, int count, const Canvas *canvas,
                 DefocusMethod *method);
+// Uses the antialiased depth of the inputs' frames, where they have it.
+void stack_measure_coverage(Stack *stack, const PayloadSource *frames);
 void stack_close(Stack *stack);
 
 // The colour must come first, since it decides how the layers cover one another.

@@ -3,10 +3,13 @@
 
 #include "defocus/gather/composite.h"
 #include "defocus/gather/gather_plan.h"
+#include "defocus/silhouettes.h"
 
 #define FARTHER_FILL 2.5f // each layer counts this much more than the last in filling what is uncovered
 
 #define COVERED 1e-4f // of room left, through which nothing behind can show
+
+enum { LAST_ENCLOSED_BIN = 4 }; // the last of its layer, and the nearest to ENCLOSED_RADIUS
 
 typedef struct {
     vfloat rows[GATHER_ROWS][LAYER_SUMS];
@@ -182,14 +185,33 @@ typedef struct {
     bool is_covered;
 } Stack;
 
+// Where what is left is only a gap between uneven radii, the layers so far close it among themselves.
+VECTOR_INLINE void seal(const GatherPlan *plan, int x, int y, int count, vfloat room[GATHER_ROWS],
+                        Stack *stack) {
+    const Plane *bins = &plan->depths.plane;
+    UNROLLED_FOR (int row = 0; row < GATHER_ROWS; row++) {
+        vint gap = (room[row] > SLIGHT_GAP) & (room[row] < 1);
+        if (!vany(gap) ||
+            !vany(gap &= is_enclosed(plane_row(bins, y + row) + x, bins->stride, LAST_ENCLOSED_BIN)))
+            continue;
+        for (int index = 0; index < count; index++)
+            stack->layers[index].shares[row] /= 1 - vkeep(gap, room[row]);
+        room[row] = vkeep(~gap, room[row]);
+    }
+}
+
 VECTOR_INLINE void stack_layers(const GatherPlan *plan, const Visit *visits, int count, int x, int y,
                                 Stack *stack) {
     vfloat room[GATHER_ROWS];
     UNROLLED_FOR (int row = 0; row < GATHER_ROWS; row++)
         room[row] = vsplat(1);
     int depth = 0;
-    bool is_covered = false;
+    bool is_covered = false, is_sealed = false;
     for (const Visit *visit = visits; visit < visits + count && !is_covered; visit++) {
+        if (!is_sealed && layer_first_bin(visit->layer) > LAST_ENCLOSED_BIN) {
+            seal(plan, x, y, depth, room, stack);
+            is_sealed = true;
+        }
         Block *block = &stack->layers[depth].block;
         if (!read_layer(plan, visit, x, y, block))
             continue;

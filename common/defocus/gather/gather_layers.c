@@ -7,6 +7,11 @@
 
 #define SMALLEST_SPRITE 1.9f // radius; below it a 3x3 kernel has the right spread
 
+// For each part by which resampling would raise a shape's variance:
+#define SHRINKING 0.78f // how much of that is taken off the shape
+#define RIM_GAIN 2.2f
+#define MOST_RIM_GAIN 0.4f
+
 float bin_radius(int bin) {
     return copysignf(BIN_OFFSET * (powf(BIN_RATIO, (float)abs(bin)) - 1), (float)bin);
 }
@@ -68,9 +73,11 @@ typedef struct {
     Aperture aperture;
     float radius;      // 0 for three taps
     float variance[2]; // of the three taps
+    float rim_gain;    // of a sprite's weights at its radius, over those at its centre
 } Shape;
 
-// Reducing, enlarging and antialiasing all blur a little, so the shape is drawn that much smaller.
+// Reducing, enlarging and antialiasing all blur a little, so the shape is drawn smaller. That alone would
+// crowd its light into the middle, so some is moved out to the rim, which the same blurs dim.
 static Shape shape_of(const Aperture *aperture, const float spread[2], float radius, int level) {
     float cell = (float)(1 << level), texels = radius / cell, shrunk[2];
     float resampling = (1 - 1 / (cell * cell)) / 3;
@@ -78,7 +85,10 @@ static Shape shape_of(const Aperture *aperture, const float spread[2], float rad
     for (int axis = 0; axis < 2; axis++) {
         float variance = spread[axis] * texels * texels;
         shape.variance[axis] = clamp_float(variance - resampling, 0, 0.8f);
-        shrunk[axis] = sqrtf(max_float(1 - (resampling + 1.0f / 12) / variance, 0.1f));
+        float excess = (resampling + 1.0f / 12) / variance;
+        shape.rim_gain = min_float(RIM_GAIN * excess, MOST_RIM_GAIN);
+        shrunk[axis] = sqrtf(max_float(1 - SHRINKING * excess, 0.1f) * (1 + shape.rim_gain / 2) /
+                             (1 + shape.rim_gain * 2 / 3));
     }
     if (fabsf(texels) * aperture_extent(aperture) >= SMALLEST_SPRITE) {
         shape.radius = -texels * shrunk[1]; // a gather looks the other way from a scatter
@@ -89,6 +99,12 @@ static Shape shape_of(const Aperture *aperture, const float spread[2], float rad
 
 static float three_taps(float variance, int offset) {
     return offset == 0 ? 1 - variance : abs(offset) == 1 ? variance / 2 : 0;
+}
+
+// In radii.
+static float squared_distance(const Shape *shape, int x, int y) {
+    float across = (float)x * shape->aperture.squeeze;
+    return (across * across + (float)(y * y)) / (shape->radius * shape->radius);
 }
 
 static Kernel draw_kernel(const DepthLayer *layer, const Shape *shape) {
@@ -105,6 +121,10 @@ static Kernel draw_kernel(const DepthLayer *layer, const Shape *shape) {
             if (shape->radius == 0)
                 row[x] = three_taps(shape->variance[0], x - layer->reach_x) *
                          three_taps(shape->variance[1], y - layer->reach_y);
+            else
+                row[x] *=
+                    1 + shape->rim_gain *
+                            min_float(squared_distance(shape, x - layer->reach_x, y - layer->reach_y), 1);
             sum += row[x];
         }
     }

@@ -43,7 +43,7 @@ typedef struct {
     const Plane *color; // of a DefocusScene
     const DepthMap *depths;
     float low, high, fade;
-    bool shuns_highlights; // gives bright pixels less weight, for a guess at what is hidden
+    float highlight; // for a guess at what is hidden: the R + G + B at which a pixel counts half; else 0
 } GridSource;
 
 // A grid that is to be filled from a source. GRID_DEPTH gets the depth, clamped to the range and less its

@@ -4,8 +4,6 @@
 
 #include "kernels/halve.h"
 
-#define HIGHLIGHT 6.0f // R + G + B at which a shunned pixel counts half
-
 // The total weight of a tent's rows up to `offset` from its centre, in units of 1 / cell^2.
 static float tent_sum(int offset, int cell) {
     if (offset > 0)
@@ -38,6 +36,7 @@ VECTOR_INLINE void reduce_columns(const GridSource *source, int cell, int centre
     // Rows outside the frame repeat the edge, which takes their weight.
     float first_weight = first == last ? 1 : tent_sum(first - centre, cell) * unit;
     float last_weight = tent_sum(centre - last, cell) * unit;
+    float per_highlight = shuns_highlights ? 1 / source->highlight : 0;
     const float *depths = depth->pixels, *colors[4];
     for (int index = 0; index < 4; index++)
         colors[index] = source->color[index].pixels;
@@ -60,7 +59,7 @@ VECTOR_INLINE void reduce_columns(const GridSource *source, int cell, int centre
                 __builtin_prefetch(colors[index] + at + GRID_PREFETCH);
             }
             if (shuns_highlights) {
-                vfloat level = vmin(vabs(color[0] + color[1] + color[2]) * (1 / HIGHLIGHT), vsplat(1e4f));
+                vfloat level = vmin(vabs(color[0] + color[1] + color[2]) * per_highlight, vsplat(1e4f));
                 weight /= 1 + level * level;
             }
             UNROLLED_FOR (int index = 0; index < 4; index++)
@@ -93,7 +92,7 @@ void SIMD(grid_reduce_row)(const Grid *grid, int y, const GridSource *source, co
                GRID_PLANES * (size_t)grid->rows.stride * sizeof(float));
         return;
     }
-    if (source->shuns_highlights)
+    if (source->highlight > 0)
         reduce_columns(source, cell, (y - 1) * cell, true, scratch);
     else
         reduce_columns(source, cell, (y - 1) * cell, false, scratch);

@@ -1,6 +1,7 @@
 #include "defocus/gather/near_far.h"
 
 #include "defocus/gather/composite.h"
+#include "defocus/silhouettes.h"
 
 // Variances add, so the grid's own blur comes off the square of the radius.
 bool SIMD(layer_radius_row)(const Grid *grid, int y, float low) {
@@ -59,6 +60,13 @@ void SIMD(near_far_add_row)(const NearFar *near_far, int y, const Plane result[4
         vfloat far_coverage = vmax(middle[GRID_WEIGHT] + far[GRID_WEIGHT], vsplat(1e-30f)), fill = {0};
         vfloat near_share = share_behind(&room, near[GRID_WEIGHT]);
         vfloat sharp_share = share_behind(&room, sharp) * sharp;
+        // A gap between uneven radii is closed by the pixel's own small blur.
+        vint gap = (room > SLIGHT_GAP) & (sharp > 0);
+        if (vany(gap))
+            gap &= is_enclosed(plane_row(&near_far->radii.plane, y) + x, near_far->radii.plane.stride,
+                               ENCLOSED_RADIUS);
+        sharp_share += vkeep(gap, room);
+        room = vkeep(~gap, room);
         vfloat middle_share = share_behind(&room, middle[GRID_WEIGHT]);
         vfloat far_share = share_behind(&room, far[GRID_WEIGHT]);
         if (vany(room > 0))

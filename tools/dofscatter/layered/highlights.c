@@ -1,6 +1,7 @@
 #include "highlights.h"
 
 #include "base/memory.h"
+
 #include "dofscatter/sectors.h"
 #include "kernels/summed_table.h"
 
@@ -9,6 +10,10 @@
 // ...and by itself gives the disc this part of its light. So no more than 1 / LEAST_PART highlights overlap
 // on average, whatever the radius. A lamp of more pixels than that has a soft rim anyway.
 #define LEAST_PART 0.001f
+// Slices at full resolution have hard rims. But a very bright light shows both of the two that share it.
+#define FULL_SLICE_CONTRAST 12.0f
+enum { LAST_UNSHAPED_SLICE = 6 }; // up to a radius of 3 they lie too close for that
+#define RIM_VARIANCE (1.0f / 3)   // that antialiasing adds to a shape, in squared radius
 
 typedef struct {
     const Surfaces *surfaces;
@@ -32,13 +37,15 @@ static float threshold_for(const Search *search, Box pixels, int slice) {
     double light = summed_table_sum(&search->light, under, 0);
     int rows = min_int((under.y + under.height) * PATCH, search->surfaces->height) - under.y * PATCH;
     float mean = (float)(light / ((double)under.width * PATCH * rows));
-    return max_float(mean, 1e-30f) * max_float(LEAST_CONTRAST, LEAST_PART * PI * reach * reach);
+    return max_float(mean, 1e-30f) *
+           max_float(abs(slice) <= LAST_FULL_SLICE ? FULL_SLICE_CONTRAST : LEAST_CONTRAST,
+                     LEAST_PART * PI * reach * reach);
 }
 
 // The part of a sample's light to draw as a highlight. It rises gradually, so that nothing pops as a light
 // fades.
 static float part_to_take(const float *thresholds, float position, float brightness) {
-    if (fabsf(position) <= LAST_FULL_SLICE)
+    if (fabsf(position) <= LAST_UNSHAPED_SLICE)
         return 0;
     return clamp_float(brightness / thresholds[outer_slice(position) + LAST_SLICE] - 1, 0, 1);
 }
@@ -46,12 +53,12 @@ static float part_to_take(const float *thresholds, float position, float brightn
 static Highlight *add_highlight(const Surfaces *surfaces, int x, int y, float position, float transmittance,
                                 Highlights *found) {
     const DefocusScene *scene = surfaces->scene;
-    float off_axis[2];
+    float off_axis[2], radius = reach_at(position) / surfaces->extent;
+    radius = copysignf(sqrtf(max_float(radius * radius - RIM_VARIANCE, radius * radius / 2)), radius);
     off_axis_position(scene->display, (float)x, (float)y, off_axis);
     APPEND(found->items, found->count,
            (Highlight){x, y, outer_slice(position), transmittance,
-                       .sprite = aperture_sprite(scene->aperture, reach_at(position) / surfaces->extent,
-                                                 off_axis[0], off_axis[1])});
+                       .sprite = aperture_sprite(scene->aperture, radius, off_axis[0], off_axis[1])});
     return &found->items[found->count - 1];
 }
 
@@ -59,7 +66,7 @@ static void take_pixel(const Surfaces *surfaces, int x, int y, const float *thre
     ptrdiff_t at = y * surfaces->parts.stride + x;
     Layering pixel = layering_at(surfaces, at);
     // The light is the front surface's, unless that is drawn exactly anyway or has no part in the pixel.
-    bool is_back = pixel.share < 1 && (pixel.share == 0 || fabsf(pixel.front) <= LAST_FULL_SLICE);
+    bool is_back = pixel.share < 1 && (pixel.share == 0 || fabsf(pixel.front) <= LAST_UNSHAPED_SLICE);
     float position = is_back ? pixel.back : pixel.front, brightness = 0;
     for (int channel = 0; channel < 3; channel++)
         brightness += fabsf(surfaces->scene->color[channel].pixels[at]);
@@ -94,12 +101,12 @@ static void take_layers(const Surfaces *surfaces, int x, int y, const float *thr
     }
 }
 
-// Fills in the threshold of each coarse slice in the patch, and returns whether any pixel could pass one.
+// Fills in the threshold of each slice in the patch, and returns whether any pixel could pass one.
 static bool patch_thresholds(const Search *search, int column, int row, float thresholds[SLICE_COUNT]) {
     const Patch *patch = patch_at(search->surfaces, column, row);
     bool promising = false;
     for (SliceSet left = (patch->slices[SAMPLES_VISIBLE] | patch->slices[SAMPLES_OCCLUDED]) &
-                         ~slice_range(-LAST_FULL_SLICE, LAST_FULL_SLICE);
+                         ~slice_range(-LAST_UNSHAPED_SLICE, LAST_UNSHAPED_SLICE);
          left;) {
         int slice = slice_take_nearest(&left);
         thresholds[slice + LAST_SLICE] =

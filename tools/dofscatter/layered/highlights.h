@@ -1,4 +1,4 @@
-// Points of light bright enough that a soft rim would show. They are taken out of the coarse slices, and
+// Points of light bright enough that a soft or double rim would show. They are taken out of the slices, and
 // drawn one by one at full resolution and at their own radius.
 #pragma once
 

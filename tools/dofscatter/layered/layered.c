@@ -87,9 +87,11 @@ static void add_slice(Painter *painter, int slice, Samples samples) {
         SIMD(tile_add_highlight)(tile, &highlights->items[index], samples);
 }
 
-// The slices of one level on one side of focus, or all those at full resolution. Occluded samples go with the
-// visible ones.
+// The slices of one level on one side of focus, or some of those at full resolution. Occluded samples go with
+// the visible ones.
 static void add_group(Painter *painter, SliceSet group, Samples samples) {
+    if (!group)
+        return;
     Tile *tile = &painter->tile;
     SliceSet present[SAMPLE_KINDS], rest = group;
     int nearest = slice_take_nearest(&rest), level = slice_level(nearest);
@@ -119,6 +121,25 @@ static bool aperture_varies(const Layers *layers) {
     return layers->surfaces.scene->aperture->cats_eye > 0;
 }
 
+// Front to back. Slices beyond those that enclosed pixels hold cannot be seen in them.
+static void add_samples(Painter *painter, Samples samples, SliceSet present) {
+    enum { LAST_ENCLOSED_SLICE = 5 }; // whose radius is ENCLOSED_RADIUS
+    const Surfaces *surfaces = &painter->layers->surfaces;
+    for (int level = LEVEL_COUNT - 1; level > 0; level--)
+        add_group(painter, present & level_slices(level, false), samples);
+    add_group(painter, present & slice_range(-LAST_FULL_SLICE, LAST_ENCLOSED_SLICE), samples);
+    SliceSet around[SAMPLE_KINDS];
+    slices_under(surfaces, painter->tile.box, around);
+    bool sealed = present & slice_range(LAST_ENCLOSED_SLICE + 1, LAST_SLICE) &&
+                  around[SAMPLES_VISIBLE] & slice_range(-LAST_ENCLOSED_SLICE, LAST_ENCLOSED_SLICE) &&
+                  SIMD(tile_seal)(&painter->tile, surfaces);
+    add_group(painter, present & slice_range(LAST_ENCLOSED_SLICE + 1, LAST_FULL_SLICE), samples);
+    for (int level = 1; level < LEVEL_COUNT; level++)
+        add_group(painter, present & level_slices(level, true), samples);
+    if (sealed && samples == SAMPLES_VISIBLE)
+        SIMD(tile_unseal)(&painter->tile);
+}
+
 static void paint_tile(Painter *painter, Box box, const SliceSet present[SAMPLE_KINDS],
                        const Plane result[4]) {
     const Surfaces *surfaces = &painter->layers->surfaces;
@@ -126,15 +147,8 @@ static void paint_tile(Painter *painter, Box box, const SliceSet present[SAMPLE_
     if (aperture_varies(painter->layers))
         painter->pupil = pupil_for_box(surfaces->scene->aperture, surfaces->scene->display, box);
     SIMD(tile_start)(&painter->tile, surfaces->deep);
-    for (int guessed = 0; guessed < 2; guessed++) {
-        Samples samples = guessed ? SAMPLES_HIDDEN : SAMPLES_VISIBLE;
-        for (int side_level = 1 - LEVEL_COUNT; side_level < LEVEL_COUNT; side_level++) {
-            SliceSet group = side_level ? level_slices(abs(side_level), side_level > 0)
-                                        : slice_range(-LAST_FULL_SLICE, LAST_FULL_SLICE);
-            if (group & (present[samples] | (guessed ? 0 : present[SAMPLES_OCCLUDED])))
-                add_group(painter, group, samples);
-        }
-    }
+    add_samples(painter, SAMPLES_VISIBLE, present[SAMPLES_VISIBLE] | present[SAMPLES_OCCLUDED]);
+    add_samples(painter, SAMPLES_HIDDEN, present[SAMPLES_HIDDEN]);
     SIMD(tile_finish)(&painter->tile, aperture_varies(painter->layers) ? &box : NULL, result);
 }
 

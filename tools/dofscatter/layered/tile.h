@@ -28,6 +28,7 @@ typedef struct {
     float open[TILE_HEIGHT][SECTORS][TILE_WIDTH]; // the part of each sector that nothing has covered yet
     float visible[TILE_HEIGHT][SECTORS]
                  [TILE_WIDTH]; // the part of the current slice that is seen, for highlights
+    float sealed[TILE_HEIGHT][SECTORS][TILE_WIDTH];   // what was open in enclosed pixels
     float occluded[TILE_HEIGHT][SECTORS][TILE_WIDTH]; // the coverage of the occluded samples so far
     ColumnSet reached[TILE_HEIGHT];                   // the cells that the current slice may light
 } Tile;
@@ -39,6 +40,10 @@ SIMD_KERNEL(void, tile_add_slice,
 SIMD_KERNEL(void, tile_pass_slice, (Tile * tile));
 SIMD_KERNEL(void, tile_add_highlight, (Tile * tile, const Highlight *highlight, Samples samples));
 SIMD_KERNEL(void, tile_start, (Tile * tile, bool is_deep));
+// Closes the enclosed pixels to the slices that follow, and returns whether there were any. Unsealing undoes
+// it.
+SIMD_KERNEL(bool, tile_seal, (Tile * tile, const Surfaces *surfaces));
+SIMD_KERNEL(void, tile_unseal, (Tile * tile));
 SIMD_KERNEL(bool, tile_is_open, (const Tile *tile));
 // Stores the tile or, given a `tent`, adds it under a weight that falls to 0 at that box's sides.
 SIMD_KERNEL(void, tile_finish, (const Tile *tile, const Box *tent, const Plane result[4]));

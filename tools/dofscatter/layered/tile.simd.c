@@ -44,6 +44,45 @@ bool SIMD(tile_is_open)(const Tile *tile) {
     return false;
 }
 
+bool SIMD(tile_seal)(Tile *tile, const Surfaces *surfaces) {
+    const DefocusScene *scene = surfaces->scene;
+    float most = ENCLOSED_RADIUS / surfaces->extent;
+    bool any = false;
+    for (int y = 0; y < tile->box.height; y++) {
+        for (int x = 0; x < tile->box.width; x += LANES) {
+            ptrdiff_t stride = scene->radius.stride, at = (tile->box.y + y) * stride + tile->box.x + x;
+            vfloat open = {0};
+            UNROLLED_FOR (int sector = 0; sector < SECTORS; sector++)
+                open += vload(&tile->open[y][sector][x]);
+            vint gap = (open > SLIGHT_GAP * SECTORS) & (open < SECTORS);
+            if (vany(gap))
+                gap &= is_enclosed(scene->radius.pixels + at, stride, most);
+            if (vany(gap) && scene->coverage)
+                gap &= is_enclosed(scene->coverage->other_radius.pixels + at, stride,
+                                   most / scene->radius_scale);
+            if (!vany(gap))
+                continue;
+            if (!any)
+                memset(tile->sealed, 0, sizeof tile->sealed);
+            any = true;
+            UNROLLED_FOR (int sector = 0; sector < SECTORS; sector++) {
+                open = vload(&tile->open[y][sector][x]);
+                vstore(&tile->sealed[y][sector][x], vkeep(gap, open));
+                vstore(&tile->open[y][sector][x], vkeep(~gap, open));
+            }
+        }
+    }
+    return any;
+}
+
+void SIMD(tile_unseal)(Tile *tile) {
+    for (int y = 0; y < tile->box.height; y++)
+        for (int sector = 0; sector < SECTORS; sector++)
+            for (int x = 0; x < tile->box.width; x += LANES)
+                vstore(&tile->open[y][sector][x],
+                       vload(&tile->open[y][sector][x]) + vload(&tile->sealed[y][sector][x]));
+}
+
 static void find_reached(Tile *tile, int reach) {
     ColumnSet covered[WINDOW_HEIGHT] = {0};
     int rows = tile->cells.height + 2 * KERNEL_REACH, columns = tile->cells.width + 2 * KERNEL_REACH;

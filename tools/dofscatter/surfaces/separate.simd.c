@@ -78,19 +78,36 @@ VECTOR_INLINE vfloat hidden_radius(const Backdrop *backdrop, vfloat front_radius
     return vselect(backdrop->radius < 0, in_front, size);
 }
 
+// Returns the lanes whose two surfaces an antialiased depth pass has measured.
+VECTOR_INLINE vint take_measured(const DefocusScene *scene, ptrdiff_t at, Split *split) {
+    vfloat own = vload(scene->radius.pixels + at),
+           other = vload(scene->coverage->other_radius.pixels + at) * scene->radius_scale;
+    vint measured = vload(scene->coverage->share.pixels + at) >= 0;
+    vfloat front = vmin(own, other);
+    split->front_radius = vselect(measured, front, split->front_radius);
+    split->back_radius = vselect(measured, vmax(own, other), split->back_radius);
+    split->edge |= measured;
+    return measured;
+}
+
 VECTOR_INLINE Split split_pixels(const Surfaces *surfaces, const Patch *patch, int x, int y, Search *search) {
     ptrdiff_t at = y * surfaces->parts.stride + x;
     vfloat radius = vload(surfaces->scene->radius.pixels + at);
     // A deep frame's layers are not mixed, and need only what lies behind them.
     Split split = surfaces->deep ? (Split){.front_radius = radius, .back_radius = radius, .share = vsplat(1)}
                                  : find_edges(surfaces, at);
+    vint measured = surfaces->scene->coverage ? take_measured(surfaces->scene, at, &split) : (vint){0};
     const Backdrop *backdrop = &search->backdrop;
     update_search(surfaces, patch, x, y, &split, search);
     split.back_radius = vselect(backdrop->found & ~split.edge, hidden_radius(backdrop, split.front_radius),
                                 split.back_radius);
     memcpy(split.back, backdrop->values, sizeof split.back);
+    split.edge &= ~measured;
     if (vany(split.edge))
         SIMD(unmix)(surfaces, at, backdrop, &split);
+    if (vany(measured))
+        SIMD(unmix_measured)
+    (surfaces, at, measured, vload(surfaces->scene->coverage->share.pixels + at), &split);
     return split;
 }
 

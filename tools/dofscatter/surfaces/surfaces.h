@@ -12,6 +12,7 @@
 
 #include "defocus/silhouettes.h"
 #include "dofscatter/deep/layers.h"
+#include "dofscatter/hair/coverage.h"
 #include "dofscatter/methods.h"
 #include "dofscatter/slice_radii.h"
 

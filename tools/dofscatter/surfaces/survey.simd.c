@@ -34,6 +34,13 @@ void SIMD(survey_patch)(const Surfaces *surfaces, int column, int row) {
             vstore(surfaces->eroded.pixels + at, eroded);
             vstore(surfaces->dilated.pixels + at, dilated);
             least = vmin(least, eroded);
+            if (scene->coverage) {
+                vfloat own = vload(scene->radius.pixels + at),
+                       other = vload(scene->coverage->other_radius.pixels + at) * scene->radius_scale;
+                vint measured = vload(scene->coverage->share.pixels + at) >= 0;
+                least = vselect(measured, vmin(least, other), least);
+                behind_edges = vselect(measured, vmax(behind_edges, vmax(own, other)), behind_edges);
+            }
             greatest = vmax(greatest, eroded);
             behind_edges = vselect(dilated - eroded > silhouette_jump(eroded), vmax(behind_edges, dilated),
                                    behind_edges);

@@ -16,15 +16,6 @@
 
 #define GLARE 2.0f // times the front surface's brightness is too much to be its texture
 
-typedef struct {
-    vfloat color[4], values[4];
-    vfloat power, variance; // the squared size of the colour, and of its likely error
-} Estimate;
-
-VECTOR_INLINE vfloat power_of(const vfloat color[4]) {
-    return color[0] * color[0] + color[1] * color[1] + color[2] * color[2];
-}
-
 VECTOR_INLINE void accumulate(Estimate *sum, vfloat weight, const vfloat color[4], const vfloat values[4],
                               bool has_payload) {
     sum->power += weight * power_of(color);
@@ -58,9 +49,11 @@ VECTOR_INLINE vfloat clean_front_brightness(const Surfaces *surfaces, ptrdiff_t 
 }
 
 // Averages the 5x5 neighbours on each side of `divide`.
-VECTOR_INLINE void estimate_sides(const Surfaces *surfaces, ptrdiff_t centre, vfloat divide, vfloat to_glare,
-                                  bool has_payload, Estimate *front, Estimate *back) {
+VECTOR_INLINE void estimate_sides(const Surfaces *surfaces, ptrdiff_t centre, vfloat divide,
+                                  vfloat front_level, vfloat back_level, bool has_payload, Estimate *front,
+                                  Estimate *back) {
     const DefocusScene *scene = surfaces->scene;
+    vfloat to_glare = 1 / (GLARE * front_level), to_back_glare = 1 / (GLARE * back_level + 1e-30f);
     vfloat front_total = vsplat(1e-20f), back_total = front_total;
     *front = *back = (Estimate){0};
     for (int y = -2; y <= 2; y++) {
@@ -75,8 +68,12 @@ VECTOR_INLINE void estimate_sides(const Surfaces *surfaces, ptrdiff_t centre, vf
             load_planes(scene->color, at, color);
             load_planes(surfaces->values, at, values);
             // A highlight that peeps out behind the edge must not pass for the front surface's texture.
-            vfloat excess = vmax(brightness_of(color) * to_glare, vsplat(1));
-            weight = vselect(in_front & ~clean, weight / (excess * excess * excess), weight);
+            // Nor may the rim of a bright front surface pass for that of the back.
+            vfloat brightness = brightness_of(color);
+            vfloat excess =
+                vmax(brightness * vselect(in_front, to_glare, vkeep(brightness < front_level, to_back_glare)),
+                     vsplat(1));
+            weight = vselect(~clean, weight / (excess * excess * excess), weight);
             accumulate(front, vkeep(in_front, weight), color, values, has_payload);
             accumulate(back, vkeep(~in_front, weight), color, values, has_payload);
             front_total += vkeep(in_front, weight);
@@ -110,14 +107,16 @@ VECTOR_INLINE vfloat solve_share(const vfloat color[4], const Estimate *front, c
 
 void SIMD(unmix)(const Surfaces *surfaces, ptrdiff_t at, const Backdrop *backdrop, Split *split) {
     Estimate front, back;
-    vfloat divide = (split->front_radius + split->back_radius) / 2, color[4], values[4], limits[4], behind[4];
-    vfloat to_glare = 1 / (GLARE * clean_front_brightness(surfaces, at, divide));
-    if (surfaces->scene->payload)
-        estimate_sides(surfaces, at, divide, to_glare, true, &front, &back);
-    else
-        estimate_sides(surfaces, at, divide, to_glare, false, &front, &back);
+    vfloat divide = (split->front_radius + split->back_radius) / 2, color[4];
     // The backdrop comes from cleaner pixels than any that lie this close.
-    vint cleaner = backdrop->found & same_surface(backdrop->radius, split->back_radius), solved = split->edge;
+    vint cleaner = backdrop->found & same_surface(backdrop->radius, split->back_radius);
+    vfloat front_level = clean_front_brightness(surfaces, at, divide);
+    vfloat back_level =
+        vselect(cleaner & vis_finite(front_level), brightness_of(backdrop->color), vsplat(INFINITY));
+    if (surfaces->scene->payload)
+        estimate_sides(surfaces, at, divide, front_level, back_level, true, &front, &back);
+    else
+        estimate_sides(surfaces, at, divide, front_level, back_level, false, &front, &back);
     UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         back.color[channel] = vselect(cleaner, backdrop->color[channel], back.color[channel]);
         back.values[channel] = vselect(cleaner, backdrop->values[channel], back.values[channel]);
@@ -127,24 +126,5 @@ void SIMD(unmix)(const Surfaces *surfaces, ptrdiff_t at, const Backdrop *backdro
     back.variance += LEAST_VARIANCE * back.power;
 
     load_planes(surfaces->scene->color, at, color);
-    load_planes(surfaces->values, at, values);
-    vfloat share = solve_share(color, &front, &back, split), rest = 1 - share;
-    // What the mix does not explain goes to each surface in proportion to how unsure its part is.
-    vfloat gain = rest * back.variance / (share * share * front.variance + rest * rest * back.variance);
-    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
-        vfloat own = color[channel];
-        vfloat seen = rest * (back.color[channel] +
-                              gain * (own - vmix(back.color[channel], front.color[channel], share)));
-        // Neither sample may go negative. As a factor, this keeps the blur linear in the values.
-        limits[channel] =
-            vselect((own >= 0) & (seen > own), own / seen, vkeep((seen >= 0) | (own < 0), vsplat(1)));
-        behind[channel] = back.values[channel] +
-                          gain * (values[channel] - vmix(back.values[channel], front.values[channel], share));
-        solved &= vis_finite(seen);
-    }
-    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
-        vfloat limit = surfaces->settings->payload_is_coverage ? limits[3] : limits[channel];
-        split->back[channel] = vselect(solved, behind[channel] * limit, split->back[channel]);
-    }
-    split->share = vselect(solved, share, split->share);
+    divide_pixel(surfaces, at, &front, &back, solve_share(color, &front, &back, split), split->edge, split);
 }
