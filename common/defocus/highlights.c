@@ -1,5 +1,6 @@
 #include "defocus/highlights.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -120,6 +121,11 @@ static void claim_spot(const DefocusScene *scene, int x, int y, Claims *claims) 
     }
 }
 
+static int compare_offsets(const void *first, const void *second) {
+    return (*(const ptrdiff_t *)first > *(const ptrdiff_t *)second) -
+           (*(const ptrdiff_t *)first < *(const ptrdiff_t *)second);
+}
+
 void highlights_claim(DefocusScene *scene) {
     Box known = scene->margin.known;
     if (scene->greatest_radius - scene->least_radius <= silhouette_step(0))
@@ -143,8 +149,20 @@ void highlights_claim(DefocusScene *scene) {
         memory_free(rows[row].items);
     }
     memory_free(rows);
-    if (scene->claimed_count)
-        margin_fill(&scene->margin, &scene->radius, false);
+    if (!scene->claimed_count)
+        return;
+    qsort(scene->claimed, (size_t)scene->claimed_count, sizeof *scene->claimed, compare_offsets);
+    margin_fill(&scene->margin, &scene->radius, false);
+}
+
+void highlights_keep_radii(const DefocusScene *scene, int y, float *radii) {
+    ptrdiff_t start = y * scene->radius.stride;
+    int first = 0;
+    for (int step = 1 << 30; step; step /= 2)
+        if (step <= scene->claimed_count - first && scene->claimed[first + step - 1] < start)
+            first += step;
+    for (; first < scene->claimed_count && scene->claimed[first] < start + scene->radius.width; first++)
+        radii[scene->claimed[first] - start] = scene->radius.pixels[scene->claimed[first]];
 }
 
 float highlight_radius(const DefocusScene *scene, ptrdiff_t at) {

@@ -13,6 +13,9 @@ enum { HIGHLIGHT_REACH = 5 };   // pixels from a light's peak to surroundings th
 // Gives all the pixels that such a light dominates the radius of its surface, and lists them in the scene.
 void highlights_claim(DefocusScene *scene);
 
+// Puts the radii of those pixels back into a changed copy of row y.
+void highlights_keep_radii(const DefocusScene *scene, int y, float *radii);
+
 // For light that is drawn whole at one radius: the rim of a larger light goes with its brightest neighbour.
 float highlight_radius(const DefocusScene *scene, ptrdiff_t at);
 

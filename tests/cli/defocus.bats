@@ -12,7 +12,7 @@ load common
 METHODS=(
     '0.01  4.97  0.01  1.2   yes    dofscatter'
     '0.01  4.97  0.01  1.2   yes    dofscatter --method sorted'
-    '0.01  5.42  0.02  1.7   yes    dofgather'
+    '0.01  5.14  0.02  1.7   yes    dofgather'
     '0.06  6.65  0.04  1.8   no     dofgather --method separable'
     '0.09  7.91  0.25  2.5   no     dofgather --method blend'
     '0.03  5.68  0.05  1.7   no     dofgather --method sat'

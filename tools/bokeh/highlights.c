@@ -56,7 +56,8 @@ static void move_excess(const DefocusScene *scene, Tile *tile, int x, int y, flo
     ptrdiff_t at = y * scene->radius.stride + x;
     float radius = highlight_radius(scene, at), color[3];
     excess *= min_float(fabsf(radius) / SMALLEST_SPRITE - 1, 1);
-    if (excess <= 0)
+    // The outermost pixels stand for all that lies beyond, and so stay in the gather.
+    if (excess <= 0 || x == 0 || y == 0 || x == scene->radius.width - 1 || y == scene->radius.height - 1)
         return;
     for (int plane = 0; plane < 3; plane++) {
         color[plane] = scene->color[plane].pixels[at] * excess;

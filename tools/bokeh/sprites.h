@@ -41,5 +41,5 @@ SIMD_KERNEL(void, draw_highlight,
 
 // Surfaces of a lesser radius than this are clearly in front of the highlight, not on its own slope.
 static inline float occluder_limit(const Highlight *highlight) {
-    return highlight->radius - 2 * silhouette_step(highlight->radius);
+    return highlight->radius - 3 * silhouette_step(highlight->radius);
 }

@@ -1,5 +1,6 @@
 #include "defocus/gather/depth_map.h"
 
+#include "defocus/highlights.h"
 #include "defocus/silhouettes.h"
 
 DepthMap depth_map_new(const DefocusScene *scene, DepthMaker *make, const void *context) {
@@ -12,6 +13,7 @@ DepthMap depth_map_new(const DefocusScene *scene, DepthMaker *make, const void *
         for (int y = tile_row * DEPTH_TILE_HEIGHT; y < min_int((tile_row + 1) * DEPTH_TILE_HEIGHT, height);
              y++) {
             SIMD(outline_radius_row)(scene, y, plane_row(&depths.plane, y));
+            highlights_keep_radii(scene, y, plane_row(&depths.plane, y));
             if (make)
                 make(context, plane_row(&depths.plane, y), round_up(width, DEPTH_TILE_WIDTH));
         }

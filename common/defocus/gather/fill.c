@@ -9,7 +9,7 @@
 
 #include "defocus/silhouettes.h"
 
-#define COARSER_WEIGHT 0.1f // of each level against the last
+#define COARSER_WEIGHT 0.08f // of each level against the last
 
 #define SHARP_RADIUS 1.4f // foregrounds that are sharper than this hide nothing worth a guess
 

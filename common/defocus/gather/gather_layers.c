@@ -8,7 +8,7 @@
 #define SMALLEST_SPRITE 1.9f // radius; below it a 3x3 kernel has the right spread
 
 // For each part by which resampling would raise a shape's variance:
-#define SHRINKING 0.78f // how much of that is taken off the shape
+#define SHRINKING 0.82f // how much of that is taken off the shape
 #define RIM_GAIN 2.2f
 #define MOST_RIM_GAIN 0.4f
 

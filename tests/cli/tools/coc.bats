@@ -260,3 +260,28 @@ radii() {
     refused 2 "--clip" coc "${LENS[@]}" --depth-type ndc in.exr
     refused 2 "--matte" coc "${LENS[@]}" --matte-depth 2 in.exr
 }
+
+@test "--matte takes Cryptomatte names, and a matte can scale the radius" {
+    # The id of "bunny" is the example in the Cryptomatte specification.
+    mkexr --attribute 'cryptomatte/0/manifest={"bunny":"13851a76"}' Y=1 Z=4 \
+        CryptoObject00.R=1@0,0,9,9=3.3600012625093844e-27 CryptoObject00.G=1@9,0,9,9=0.75 \
+        CryptoObject00.B=3.3600012625093844e-27 CryptoObject00.A=0@9,0,9,9=0.25 >in.exr
+    lens=(--focal 50 --fstop 0.05 --focus 2)
+    coc "${lens[@]}" --matte bunny in.exr -o out.exr
+    near "$(exrvalue out.exr coc 4,4)" 0 0.001
+    near "$(exrvalue out.exr coc 12,4)" 11.11 0.01
+    coc "${lens[@]}" --matte bunny --matte-scale 0.2 in.exr -o out.exr
+    near "$(exrvalue out.exr coc 4,4)" 2.22 0.01
+    near "$(exrvalue out.exr coc 12,4)" 8.89 0.01
+    near "$(exrvalue out.exr coc 40,40)" 11.11 0.01
+    refused 1 '"bunyn" is neither' coc "${lens[@]}" --matte bunny,bunyn in.exr
+}
+
+@test "--focus-at stays on fur wherever it falls, and ignores a stray hair" {
+    hairs=$(for x in $(seq 8 3 40); do printf '@%d,0,1,64=2' "$x"; done)
+    mkexr Y=1 Z="9$hairs@55,30,1,1=1" >in.exr
+    for x in 20 21 22; do
+        near "$(coc --focal 50 --fstop 1 --focus-at $x,30 in.exr | exrvalue - coc 8,0)" 0 0.0001
+    done
+    near "$(coc --focal 50 --fstop 1 --focus-at 55,30 in.exr | exrvalue - coc 0,0)" 0 0.0001
+}

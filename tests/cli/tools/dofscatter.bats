@@ -105,3 +105,60 @@ calculate() {
     dofscatter --threads 3 --blades 5 in.exr >three.exr
     cmp one.exr three.exr
 }
+
+@test "dofscatter: view layers of one file blur and composite in one command" {
+    lens=(--focal 50 --fstop 0.1 --focus 2)
+    front=("R=0@$LEFT=1" G=0 B=0 "A=0@$LEFT=1") back=(R=0 "G=0@28,0,2,64=1" B=0.5 A=1)
+    mkexr "${front[@]}" Z=1 | coc "${lens[@]}" >front.exr
+    mkexr "${back[@]}" Z=3 | coc "${lens[@]}" >back.exr
+    dofscatter --behind back.exr front.exr -o want.exr
+    mkexr "${front[@]/#/char.Combined.}" char.Depth.Z=1 "${back[@]/#/bg.Combined.}" bg.Depth.Z=3 >both.exr
+    coc "${lens[@]}" --layer char,bg both.exr --tee both.coc.exr | dofscatter --layer char,bg -o listed.exr
+    dofscatter --layer char --behind both.coc.exr both.coc.exr -o behind.exr
+    for file in listed.exr behind.exr; do
+        for channel in R G; do
+            near "$(exrvalue $file char.Combined.$channel 30,32)" "$(exrvalue want.exr $channel 30,32)" 1e-6
+        done
+    done
+}
+
+@test "dofscatter: a plate may have overscan, but no tool may have blurred it" {
+    mkexr R=0@29,0,6,64=1 G=0 B=1@29,0,6,64=0 coc=0@29,0,6,64=-16 >frame.exr
+    mkexr --data -2,-2,68,68 R=0 G=0@31,30,2,2=1 B=1 coc=0@0,0,1,1=2 >plate.exr
+    dofscatter --behind plate.exr frame.exr -o out.exr
+    near "$(exrvalue out.exr G max)" 0.76 0.02
+    [ "$(exrvalue out.exr window)" = "$(exrvalue frame.exr window)" ]
+    for tool in dofscatter dofgather bokeh; do
+        $tool plate.exr -o blurred.exr
+        refused 1 "already defocused, by $tool" dofscatter --behind blurred.exr frame.exr
+    done
+}
+
+@test "dofscatter: --aov all finds light groups under any name, and leaves other layers" {
+    mkexr {R,G,B}=0.6@$SQUARE=0.9 key.{R,G,B}=0.5@$SQUARE=0.1 rim.{R,G,B}=0.1@$SQUARE=0.8 mask.{R,G,B}=0@30,30,2,2=0.5 \
+        coc=6 | dofscatter --aov all -o out.exr
+    near "$(calculate "v[1] - v[2] - v[3]" out.exr 23,30 G key.G rim.G)" 0 0.0001
+    near "$(exrvalue out.exr rim.G 23,30)" 0.41 0.02
+    near "$(exrvalue out.exr mask.G 30,30)" 0.5 0
+}
+
+@test "dofscatter: light passes never go negative, and still sum" {
+    edge=40,24,1,16
+    mkexr {R,G,B}=0.2@$SQUARE=1@$edge=0.6 coc=12@$SQUARE=0 \
+        diffuse.{R,G,B}=0.2@$SQUARE=0@$edge=0 specular.{R,G,B}=0@$SQUARE=1@$edge=0.6 | dofscatter --aov all -o out.exr
+    for pass in diffuse specular; do near "$(exrvalue out.exr $pass.G min)" 0 0; done
+    near "$(calculate "v[1] - v[2] - v[3]" out.exr 40,30 G diffuse.G specular.G)" 0 0.0001
+}
+
+@test "dofscatter: only alpha is capped at 1" {
+    near "$(mkexr Y=0.5 coc=4 v.{X,Y,Z,W}=7 | dofscatter --aov v | exrvalue - v.W mean)" 7 0.001
+}
+
+@test "dofscatter: the manifests of layers behind are merged" {
+    layer() {
+        mkexr --attribute "cryptomatte/0/manifest={\"$1\":\"$2\"}" Y=1 A="$3" coc=2 Crypto00.{R,G}=1 Crypto00.{B,A}=0
+    }
+    layer far 3f800001 1 >back.exr
+    layer near 3f800000 0.5 | dofscatter --aov all --behind back.exr -o out.exr
+    [ "$(exrvalue out.exr @cryptomatte/0/manifest)" = '{"near":"3f800000","far":"3f800001"}' ]
+}

@@ -122,8 +122,10 @@ static void search_patch(Search *search, int column, int row) {
     if (!patch_thresholds(search, column, row, thresholds))
         return;
     Highlights taken = {0};
-    for (int y = row * PATCH; y < min_int((row + 1) * PATCH, surfaces->height); y++) {
-        for (int x = column * PATCH; x < min_int((column + 1) * PATCH, surfaces->width); x++) {
+    // The outermost pixels stand for all that lies beyond, and so stay in the slices.
+    for (int y = max_int(row * PATCH, 1); y < min_int((row + 1) * PATCH, surfaces->height - 1); y++) {
+        for (int x = max_int(column * PATCH, 1); x < min_int((column + 1) * PATCH, surfaces->width - 1);
+             x++) {
             take_pixel(surfaces, x, y, thresholds, &taken);
             if (surfaces->deep)
                 take_layers(surfaces, x, y, thresholds, &taken);
@@ -150,8 +152,7 @@ Highlights highlights_extract(const Surfaces *surfaces) {
 #pragma omp parallel for schedule(dynamic, 64) if (count > 256)
     for (int index = 0; index < count; index++)
         search_patch(&search, index % across, index / across);
-    if (search.found.count)
-        plane_extend_edges(&surfaces->parts);
+
     summed_table_free(&search.light);
 
     Highlights found = search.found;

@@ -5,6 +5,9 @@
 #include "dofscatter/methods.h"
 #include "tile.h"
 
+// Where three surfaces meet, neighbours guess at different ones, and would show as specks if left sharp.
+enum { SHARPEST_GUESS = 4 };
+
 typedef struct {
     Surfaces surfaces;
     Highlights highlights;
@@ -75,9 +78,11 @@ static int next_highlight(const Highlights *highlights, int slice, Box box, int 
 static void add_slice(Painter *painter, int slice, Samples samples) {
     const Highlights *highlights = &painter->layers->highlights;
     Tile *tile = &painter->tile;
-    const SliceKernel *kernel = painter->layers->kernels[slice + LAST_SLICE];
+    bool is_guess = samples == SAMPLES_HIDDEN && !painter->layers->surfaces.settings->plate_count;
+    int blur = is_guess && abs(slice) < SHARPEST_GUESS ? SHARPEST_GUESS : slice;
+    const SliceKernel *kernel = painter->layers->kernels[blur + LAST_SLICE];
     if (!kernel) {
-        slice_kernel_make(&painter->pupil, slice, WINDOW_WIDTH, &painter->kernel);
+        slice_kernel_make(&painter->pupil, blur, WINDOW_WIDTH, &painter->kernel);
         kernel = &painter->kernel;
     }
     int end = samples != SAMPLES_HIDDEN ? highlights->first[slice + LAST_SLICE + 1] : 0;
@@ -190,7 +195,7 @@ static void paint_frame(Layers *layers, Plane result[4]) {
     slices_under(&layers->surfaces, (Box){0, 0, width, height}, present);
     if (!aperture_varies(layers)) {
         planes_new(result, 4, width, height, DEFOCUS_BORDER);
-        make_kernels(layers, slices_of_any_kind(present));
+        make_kernels(layers, slices_of_any_kind(present) | slice_bit(SHARPEST_GUESS));
         paint_grid(layers, (Box){0, 0, TILE_WIDTH, TILE_HEIGHT}, present, result);
         return;
     }

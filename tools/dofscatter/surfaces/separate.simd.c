@@ -10,6 +10,10 @@ typedef struct {
     vfloat front_radius; // that it was sought behind
 } Search;
 
+VECTOR_INLINE vint is_sharper(vfloat radius, vfloat other) {
+    return vabs(other) - vabs(radius) > silhouette_jump(other);
+}
+
 // A pixel pairs with the nearest or the farthest radius around it, whichever differs more from its own.
 VECTOR_INLINE Split find_edges(const Surfaces *surfaces, ptrdiff_t at) {
     ptrdiff_t stride = surfaces->parts.stride;
@@ -19,10 +23,12 @@ VECTOR_INLINE Split find_edges(const Surfaces *surfaces, ptrdiff_t at) {
         nearest = vmin(nearest, vload(radii + (index / 3 - 1) * stride + index % 3 - 1));
     Split split = {.touches = farthest - nearest > silhouette_jump(nearest), .share = vsplat(1)};
     nearest = vselect(split.touches, nearest, vload(surfaces->eroded.pixels + at));
-    farthest = vselect(split.touches, farthest,
-                       vmax(vmax(vload(dilated - 1), vload(dilated + 1)),
-                            vmax(vload(dilated - stride), vload(dilated + stride))));
-    split.depth_is_front = radius - nearest <= farthest - radius;
+    // Where three surfaces meet, a farther one that is sharper comes first: its blur would not close over a
+    // gap.
+    vfloat wider = vmax(vmax(vload(dilated - 1), vload(dilated + 1)),
+                        vmax(vload(dilated - stride), vload(dilated + stride)));
+    farthest = vselect(split.touches & ~is_sharper(wider, farthest), farthest, wider);
+    split.depth_is_front = (radius - nearest <= farthest - radius) | is_sharper(farthest, radius);
     split.edge = vmax(farthest - radius, radius - nearest) > silhouette_jump(nearest);
     split.front_radius = vselect(split.edge & ~split.depth_is_front, nearest, radius);
     split.back_radius = vselect(split.edge & split.depth_is_front, farthest, radius);
