@@ -161,3 +161,13 @@ hair() {
     MALLOC_PERTURB_=200 dofscatter --threads 5 in.exr >five.exr
     cmp one.exr five.exr
 }
+
+@test "deep: lenstrace writes frames that flatten to its flat ones" {
+    needs lenstrace
+    trace=(lenstrace "$ROOT/tests/quality/fence.scene" --pinhole --size 48x27 --spp 16 --frames 7 --float)
+    "${trace[@]}" --deep -o deep.exr
+    "${trace[@]}" -o flat.exr
+    exrprobe deep.exr | grep -E 'most per pixel: [2-9]'
+    exrdiff --only color,direct --min-psnr 100 deep.exr flat.exr
+    refused 2 "--deep writes no passes but" "${trace[@]}" --deep --passes normal
+}

@@ -8,7 +8,7 @@ holds_floors() {
 }
 
 @test "quality: every defocus method holds its floors" {
-    holds_floors ' lens '
+    holds_floors ' (lens|deep) '
 }
 
 @test "quality: every svgf preset holds its floors, for error and for flicker" {

@@ -7,6 +7,7 @@
 #include "cli/aperture_options.h"
 #include "cli/job.h"
 #include "cli/shutter_options.h"
+#include "deep.h"
 #include "lenstrace/trace/sampler.h"
 #include "passes.h"
 #include "renderers/camera.h"
@@ -17,7 +18,7 @@ enum { MOST_MOMENTS = 512 }; // at which the scene is built while the shutter is
 static struct {
     NumberList size;
     int samples, depth, method, seed;
-    bool pinhole, preview, all_float;
+    bool pinhole, preview, all_float, deep;
     const char *passes;
     double focal, sensor, field_of_view, f_stop, defocus_angle, focus;
 } given = {.depth = -1};
@@ -42,6 +43,9 @@ static const Option options[] = {
      "what to write: color, depth, normal, albedo, position, motion, forward-motion, id, "
      "roughness, metalness, direct, indirect",
      "all", .text = &given.passes},
+    {"deep", NULL,
+     "write a deep frame, with a sample for each surface in a pixel; it has no passes but color, depth, albedo, id, direct and indirect",
+     .flag = &given.deep},
     {"float", NULL, "write as 32-bit floats what would be half", .flag = &given.all_float},
     {"focal", "MM", "focal length, in place of the scene's", .number = &given.focal, FOCAL_RANGE},
     {"sensor", "MM", "sensor width, in place of the scene's", .number = &given.sensor, FOCAL_RANGE},
@@ -71,7 +75,7 @@ static const Tool tool = {
                 "lenstrace data/scenes/pawns.scene --preview --blades 6 | tonemap -o look.png\n"
                 "lenstrace data/scenes/pawns.scene --pinhole --spp 1 --frames 1-48 -o noisy.####.exr",
     .tables = {options, shutter_options, aperture_options},
-    .traits = TOOL_NO_INPUT};
+    .traits = TOOL_NO_INPUT | TOOL_WRITES_DEEP};
 
 static void check_usage(void) {
     if (!isnan(given.focal) && !isnan(given.field_of_view))
@@ -201,8 +205,11 @@ static void render_frame(Job *job, Frame *frame, World *world, const Aperture *a
     set_time(world, frame->number, &emitters, &exposure);
     write_camera(frame->parts[0], &exposure.views[THIS_FRAME]);
     step_done(film ? "expose" : "build", &start);
-    passes_render(&exposure, film, frame->parts[0], roles, given.all_float,
-                  film ? ignore_progress : report_progress, job);
+    if (given.deep)
+        deep_render(&exposure, frame->parts[0], roles, given.all_float, report_progress, job);
+    else
+        passes_render(&exposure, film, frame->parts[0], roles, given.all_float,
+                      film ? ignore_progress : report_progress, job);
     step_done("trace", &start);
     emitters_free(&emitters);
     memory_free(film);
@@ -218,6 +225,10 @@ int main(int argc, char **argv) {
     Aperture aperture = aperture_from_options();
     Shutter shutter = shutter_from_options(0, SHUTTER_CENTRED);
     bool is_exposed = shutter.open < shutter.close;
+    if (given.deep && is_exposed)
+        fail_usage("--deep cannot hold what passes a pixel while --shutter is open; keep one");
+    if (given.deep && roles & ~DEEP_ROLES && strcmp(given.passes, "all") != 0)
+        fail_usage("--deep writes no passes but color, depth, albedo, id, direct and indirect");
     Scene scene = read_scene(job);
     double pixel_bytes = passes_pixel_bytes(roles, given.all_float) + (is_exposed ? (double)sizeof(Sums) : 0);
     if (!memory_admits((double)scene.width * scene.height * pixel_bytes, "a frame of this size", &error))

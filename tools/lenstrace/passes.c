@@ -56,16 +56,7 @@ bool passes_parse(const char *list, unsigned *roles, Error *error) {
     }
 }
 
-typedef struct {
-    const char *name;
-    PixelType type;
-    size_t offset;
-    Channel *channel;
-} Output;
-
-enum { MOST_OUTPUTS = sizeof(Pixel) / sizeof(float) };
-
-static int list_outputs(unsigned roles, bool all_float, Output outputs[MOST_OUTPUTS]) {
+int passes_list_outputs(unsigned roles, bool all_float, Output outputs[MOST_OUTPUTS]) {
     int count = 0;
     for (const struct Pass *pass = passes; pass < passes + COUNT_OF(passes); pass++)
         for (int i = 0; roles & ROLE_BIT(pass->role) && pass->channels[i]; i++)
@@ -78,7 +69,7 @@ static int list_outputs(unsigned roles, bool all_float, Output outputs[MOST_OUTP
 int passes_pixel_bytes(unsigned roles, bool all_float) {
     Output outputs[MOST_OUTPUTS];
     int bytes = 0;
-    for (int count = list_outputs(roles, all_float, outputs), i = 0; i < count; i++)
+    for (int count = passes_list_outputs(roles, all_float, outputs), i = 0; i < count; i++)
         bytes += (int)pixel_size(outputs[i].type);
     return bytes;
 }
@@ -119,7 +110,7 @@ void passes_render(const Exposure *exposure, const Sums *film, Part *part, unsig
                    Progress *progress, void *context) {
     enum { PROGRESS_STEPS = 1000 };
     Output outputs[MOST_OUTPUTS];
-    int count = list_outputs(roles, all_float, outputs);
+    int count = passes_list_outputs(roles, all_float, outputs);
     for (int i = 0; i < count; i++)
         outputs[i].channel = part_add_channel(part, outputs[i].name, outputs[i].type);
     Box window = part->data_window;

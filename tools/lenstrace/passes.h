@@ -9,6 +9,19 @@ bool passes_parse(const char *list, unsigned *roles, Error *error);
 // The bytes that they take for one pixel.
 int passes_pixel_bytes(unsigned roles, bool all_float);
 
+// One channel, and where a Pixel holds it.
+typedef struct {
+    const char *name;
+    PixelType type;
+    size_t offset;
+    Channel *channel;
+} Output;
+
+enum { MOST_OUTPUTS = sizeof(Pixel) / sizeof(float) };
+
+// Returns how many there are.
+int passes_list_outputs(unsigned roles, bool all_float, Output outputs[MOST_OUTPUTS]);
+
 typedef void Progress(void *context, double fraction);
 
 // Adds the exposure's light to `film`, which has Sums for each pixel of the window, row by row.

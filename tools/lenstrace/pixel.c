@@ -65,12 +65,17 @@ static void add_wave(const Exposure *exposure, int left, int y, Launch *launch, 
     PathResult results[WAVE_PATHS];
     place_on_film_and_lens(exposure, left, y, launch);
     trace_through_lens(exposure, launch, 1, results);
+    FirstHit hits[WAVE_PATHS];
+    if (exposure->sorter)
+        SIMD(first_hits)(exposure->world, launch->wave.rays, launch->wave.count, hits);
     if (exposure->aperture && exposure->aperture->fringe != 0)
         retrace_red_and_blue(exposure, launch, results);
     for (int i = 0; i < launch->wave.count; i++) {
         if (!launch->is_open[i])
             continue;
-        Sums *pixel = &sums[launch->pixels[i]];
+        Sums *pixel = exposure->sorter
+                          ? exposure->sorter(exposure, launch->pixels[i], launch->wave.rays[i], &hits[i])
+                          : &sums[launch->pixels[i]];
         PathValues sample = {results[i]};
         for (int k = 0; k < SUMMED_VALUES; k++)
             pixel->values[k] += sample.values[k];
@@ -79,7 +84,7 @@ static void add_wave(const Exposure *exposure, int left, int y, Launch *launch, 
     launch->wave.count = 0;
 }
 
-static void set_means(const Sums *sums, Pixel *pixel) {
+void pixel_set_means(const Sums *sums, Pixel *pixel) {
     PathValues values;
     double share = 1.0 / max_int(sums->count, 1);
     for (int k = 0; k < SUMMED_VALUES; k++)
@@ -152,6 +157,6 @@ static void render_geometry(const Exposure *exposure, int left, int y, int count
 
 void pixels_finish(const Exposure *exposure, int left, int y, int count, const Sums *sums, Pixel *pixels) {
     for (int x = 0; x < count; x++)
-        set_means(&sums[x], &pixels[x]);
+        pixel_set_means(&sums[x], &pixels[x]);
     render_geometry(exposure, left, y, count, pixels);
 }

@@ -14,8 +14,15 @@ typedef enum {
 
 enum { LONGEST_SPAN = 512 };
 
-// The rendering of one moment.
+enum { SUMMED_VALUES = sizeof(PathResult) / sizeof(float) };
+
 typedef struct {
+    double values[SUMMED_VALUES]; // floats would drift over a million samples
+    int count;
+} Sums;
+
+// The rendering of one moment.
+typedef struct Exposure {
     const World *world;
     const Emitters *emitters;
     LensView views[FRAMES_IN_VIEW];
@@ -23,6 +30,9 @@ typedef struct {
     Method method;
     int first_sample, samples;
     uint32_t seed;
+    // NULL, or what picks the sums for each path of pixel x in a span, by what the path meets first.
+    Sums *(*sorter)(const struct Exposure *exposure, int x, Ray ray, const FirstHit *hit);
+    void *sorter_context;
 } Exposure;
 
 // All floats. Those down to `albedo` are means over the samples. The rest come from the pinhole's ray
@@ -38,15 +48,9 @@ typedef struct {
     float roughness, metalness;
 } Pixel;
 
-enum { SUMMED_VALUES = sizeof(PathResult) / sizeof(float) };
-
-typedef struct {
-    double values[SUMMED_VALUES]; // floats would drift over a million samples
-    int count;
-} Sums;
-
 // These take `count` pixels from (left, y) rightward, at most LONGEST_SPAN.
 // Adds the exposure's samples to the sums.
 void light_add(const Exposure *exposure, int left, int y, int count, Sums *sums);
+void pixel_set_means(const Sums *sums, Pixel *pixel);
 // The sums' means, and the exposure's geometry.
 void pixels_finish(const Exposure *exposure, int left, int y, int count, const Sums *sums, Pixel *pixels);
