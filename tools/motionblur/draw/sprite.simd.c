@@ -15,7 +15,7 @@ VECTOR_INLINE void read_pixels(const SpriteSource *source, int label, int x, int
     int place = y * CELL_WIDTH + x;
     uint8_t(*labels)[CELL_PIXELS] = source->patches->labels;
     vint in_front = labels ? labels_match(labels[0] + place, label) : vsplat_int(-1);
-    vint behind = source->splits ? labels_match(labels[1] + place, label) : vsplat_int(0);
+    vint behind = labels && source->splits ? labels_match(labels[1] + place, label) : vsplat_int(0);
     vfloat share = source->splits ? vload(source->splits->shares + place) : vsplat(1);
     UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
         vfloat own = vload(plane_row(&source->values[channel], source->cell.y + y) + source->cell.x + x);
@@ -23,7 +23,7 @@ VECTOR_INLINE void read_pixels(const SpriteSource *source, int label, int x, int
         planes[channel] = vselect(in_front, own - (1 - share) * back, vkeep(behind, back));
     }
     planes[COVERAGE] = vselect(in_front, share, vkeep(behind, vsplat(1)));
-    if (!source->splits || !source->splits->below)
+    if (!labels || !source->splits || !source->splits->below)
         return;
     vint below = labels_match(labels[2] + place, label);
     UNROLLED_FOR (int plane = 0; plane < SPRITE_PLANES; plane++)

@@ -10,6 +10,7 @@
 enum { MOST_GROUPS = 6, MOST_DISC_ROWS = 32 };
 
 #define GROUP_DEPTH 0.8f // a group spans this ratio of depths
+#define FAINT_SHARE 0.15f
 #define LEAST_SHARE 0.002f
 
 typedef struct {
@@ -145,7 +146,8 @@ static void split_pixel(const Scene *scene, const Group *group, const Edge *edge
         out_x = (float)(edge->back.x - edge->front.x), out_y = (float)(edge->back.y - edge->front.y);
     // On the silhouette itself, the pixel's own depth and path may be a mixture.
     const Edge *own = split->edge;
-    bool is_mixed = own && (own->vector == MIXED || (own->vector == PURE_FRONT) != in_front);
+    bool is_mixed = own && nearness_at(scene, own->front) > group->divide &&
+                    (own->vector == MIXED || (own->vector == PURE_FRONT) != in_front);
     *split = (Split){is_mixed ? own : edge,
                      (int)point_offset(scene, inner_point(scene, edge, group->divide, out_x, out_y)),
                      (int)point_offset(scene, outer_point(scene, edge, out_x, out_y)),
@@ -178,6 +180,10 @@ static void split_group(const Scene *scene, Layers *layers, int cell, const Grou
                      LEAST_PARTING * LEAST_PARTING))
                 continue;
             if (split->edge && nearness_at(scene, split->edge->front) * GROUP_DEPTH > front)
+                continue;
+            // A faint fringe matters less than the sharp silhouette under it.
+            if (split->edge && nearness_at(scene, split->edge->front) <= group->divide &&
+                shares[place] < FAINT_SHARE)
                 continue;
             split_pixel(scene, group, edge, at, split);
             splits->shares[place] = split->share =

@@ -1,13 +1,14 @@
 #include "hidden.h"
 
-#include "simd/vector.h"
 #include "motionblur/stored.h"
+#include "simd/vector.h"
 
 // The likely errors of an estimate, beside its size.
 #define FRONT_ERROR 0.2f
 #define SHARE_ERROR 0.3f
 #define SEEN_ERROR 0.08f   // of a back surface that a neighbouring frame shows
 #define GUESSED_ERROR 0.2f // and of one that is continued
+#define BLIND_ERROR 3.0f
 
 VECTOR_INLINE bool box_holds(Box box, int x, int y) {
     return (unsigned)(x - box.x) < (unsigned)box.width && (unsigned)(y - box.y) < (unsigned)box.height;
@@ -22,8 +23,9 @@ VECTOR_INLINE float nearness_in(const Neighbour *frame, int x, int y) {
 
 // Whether nothing of the front surface's depth lies within `margin`, where its blur would tint the pixel.
 static bool is_clear(const Neighbour *frame, int x, int y, float divide, float margin) {
-    for (float ring = margin; ring > 1; ring = ring > 8 && ring == margin ? ring / 2 : 0) {
-        int far = (int)ring, slant = (int)(ring * 0.71f + 0.5f);
+    const int rings = margin > 8 ? 2 : 1;
+    for (int ring = 1; ring <= rings; ring++) {
+        int far = (int)margin / ring, slant = (int)(margin / (float)ring * 0.71f + 0.5f);
         for (int sign = -1; sign <= 1; sign += 2)
             if (nearness_in(frame, x + sign * far, y) > divide ||
                 nearness_in(frame, x, y + sign * far) > divide ||
@@ -207,7 +209,9 @@ static void weigh_pixel(const Scene *scene, const Layers *layers, const Neighbou
         contrast += channel < 3 ? (front - back) * (front - back) : 0;
     }
     float share_error = SHARE_ERROR * (share * rest + (split->is_fringe ? 1 / (1 + split->edge->radius) : 0));
-    float back_error = seen ? SEEN_ERROR : GUESSED_ERROR;
+    // Beside the silhouette may lie another surface than the pixel's own, of which that tells nothing.
+    float ratio = scene->nearness.pixels[split->outer] / cell->back_nearness[place];
+    float back_error = seen ? SEEN_ERROR : ratio > 0.85f && ratio < 1.18f ? GUESSED_ERROR : BLIND_ERROR;
     float front_variance = FRONT_ERROR * FRONT_ERROR * powers[0],
           back_variance = back_error * back_error * powers[1];
     float gain =
