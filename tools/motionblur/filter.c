@@ -25,11 +25,8 @@ static void blur_payloads(void *context, const Payload *payloads, PayloadKind ki
     NeighbourValues others = {0};
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         for (int index = 0; index < 4 && passes->sources[direction]; index++) {
-            const Plane *plane = &payloads[passes->sources[direction]].planes[index];
-            channels[direction][index] = (Channel){.type = PIXEL_FLOAT,
-                                                   .window = passes->canvas.window,
-                                                   .pixels = (char *)plane->pixels,
-                                                   .row_bytes = (size_t)plane->stride * sizeof(float)};
+            channels[direction][index] =
+                plane_as_channel(&payloads[passes->sources[direction]].planes[index], passes->canvas.window);
             others.channels[direction][index] = &channels[direction][index];
         }
     }
@@ -88,7 +85,7 @@ static void blur_view(Motion *motion, Canvas canvas, const View *own, View other
 }
 
 static Motion read_on(Box window, View *own, View others[DIRECTION_COUNT], const Settings *settings) {
-    view_read_depth(own, window);
+    view_read_depth(own, window, false);
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         Box shared = others[direction].frame
                          ? box_intersection(window, others[direction].color.part->data_window)
@@ -97,7 +94,7 @@ static Motion read_on(Box window, View *own, View others[DIRECTION_COUNT], const
             !box_equal(others[direction].color.part->display_window, own->color.part->display_window))
             others[direction].frame = NULL;
         else
-            view_read_depth(&others[direction], shared);
+            view_read_depth(&others[direction], shared, true);
     }
     const Camera *camera = &own->camera;
     Shutter shutter = shutter_from_options(isnan(camera->shutter) ? DEFAULT_SHUTTER : camera->shutter,
@@ -125,7 +122,7 @@ void filter_view(Frame *frame, const Frame *const others[DIRECTION_COUNT], const
         blur_view(&motion, canvas, &own, views, roles, &aovs);
     motion_free(&motion);
     aovs_free(&aovs);
-    plane_free(&own.nearness);
+    view_free(&own);
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
-        plane_free(&views[direction].nearness);
+        view_free(&views[direction]);
 }

@@ -132,7 +132,7 @@ static Neighbour neighbour_of(const View *view, Direction direction, const Readi
                               const VectorSettings *settings) {
     Direction toward = view->motion[!direction].part ? !direction : direction;
     const Layer *layer = &view->motion[toward];
-    Neighbour neighbour = {view->window, &view->nearness, {layer->channels[0], layer->channels[1]}};
+    Neighbour neighbour = {view->window, view->depths, {layer->channels[0], layer->channels[1]}};
     vectors_scale(layer, settings, neighbour.scale);
     for (int axis = 0; axis < 2; axis++)
         neighbour.scale[axis] *= reading->factors[toward][axis] * (toward == direction ? -1.0f : 1);

@@ -6,6 +6,7 @@
 #include "defocus/canvas.h"
 #include "motion/vectors.h"
 #include "optics/shutter.h"
+#include "stored.h"
 
 enum {
     BORDER = CANVAS_BORDER, // of the scene's planes, which therefore share one stride
@@ -41,7 +42,7 @@ typedef struct {
 // The frame before or after. Few of its pixels are read, so they stay as they were stored.
 typedef struct {
     Box window; // empty if there is no such frame
-    const Plane *nearness;
+    DepthValues depth;
     const Channel *vectors[2]; // times `scale`, they lead to the scene's frame; may be NULL
     float scale[2];
 } Neighbour;

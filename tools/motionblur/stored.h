@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "image/frame.h"
+#include "image/plane.h"
+#include "optics/depth.h"
 
 // Places outside the channel's window get its edge. Whole numbers are not meant.
 static inline float stored_value(const Channel *channel, int x, int y) {
@@ -22,4 +24,23 @@ static inline float stored_value(const Channel *channel, int x, int y) {
     memcpy(&value, &bits, sizeof value);
     value = size < 0x400 ? (float)size * 0x1p-24f : size < 0x7c00 ? value : NAN;
     return half & 0x8000 ? -value : value;
+}
+
+// A plane over `window`, seen as a channel.
+static inline Channel plane_as_channel(const Plane *plane, Box window) {
+    return (Channel){.type = PIXEL_FLOAT,
+                     .window = window,
+                     .pixels = (char *)plane->pixels,
+                     .row_bytes = (size_t)plane->stride * sizeof(float)};
+}
+
+typedef struct {
+    Channel channel;
+    bool is_inverse; // it holds nearness, and not planar depth
+} DepthValues;
+
+// One over depth, and 0 for the sky.
+static inline float stored_nearness(const DepthValues *depth, int x, int y) {
+    float value = fabsf(stored_value(&depth->channel, x, y));
+    return depth->is_inverse ? value : value > 1e-9f && value < DEPTH_SKY ? 1 / value : 0;
 }

@@ -25,20 +25,30 @@ View view_find(const Frame *frame, const RoleChoices *roles, const Settings *set
     return view;
 }
 
-void view_read_depth(View *view, Box window) {
-    plane_free(&view->nearness);
+void view_read_depth(View *view, Box window, bool is_neighbour) {
+    view_free(view);
     view->window = window;
-    Channel mended = {0};
     const Channel *depth = view->depth.channels[0];
-    if (view->encoding.type == DEPTH_PLANAR || view->encoding.type == DEPTH_DISTANCE)
-        depth = depth_mend(depth, view->color.channels[3], view->color.part->data_window, false, &mended);
+    DepthType type = view->encoding.type;
+    if (type == DEPTH_PLANAR || type == DEPTH_DISTANCE)
+        depth =
+            depth_mend(depth, view->color.channels[3], view->color.part->data_window, false, &view->mended);
+    view->depths = (DepthValues){*depth};
+    if (is_neighbour && type == DEPTH_PLANAR && depth->type != PIXEL_UINT &&
+        box_contains(depth->window, window))
+        return;
     view->nearness = SIMD(nearness_read)(depth, &view->encoding, window);
-    memory_free(mended.storage);
+    view->depths = (DepthValues){plane_as_channel(&view->nearness, window), true};
+}
+
+void view_free(View *view) {
+    plane_free(&view->nearness);
+    memory_free(view->mended.storage);
+    view->mended = (Channel){0};
 }
 
 static float nearness_at(const View *view, int x, int y) {
-    return plane_row(&view->nearness,
-                     clamp_int(y, 0, view->window.height - 1))[clamp_int(x, 0, view->window.width - 1)];
+    return stored_nearness(&view->depths, view->window.x + x, view->window.y + y);
 }
 
 static Guide read_guide(const void *source, int x, int y) {

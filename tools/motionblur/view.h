@@ -18,13 +18,17 @@ typedef struct {
     Layer color, depth, motion[DIRECTION_COUNT];
     Camera camera;
     DepthEncoding encoding;
-    Box window; // that `nearness` covers
-    Plane nearness;
+    Box window;
+    DepthValues depths;
+    Plane nearness; // over the window; may be absent
+    Channel mended; // the depth, if the renderer has filtered it
 } View;
 
 // Fails if the colour, the depth or both directions of vectors are missing. `frame` may be NULL.
 View view_find(const Frame *frame, const RoleChoices *roles, const Settings *settings);
-void view_read_depth(View *view, Box window);
+// A neighbour's depth is converted to a plane only if single values of it cannot be read.
+void view_read_depth(View *view, Box window, bool is_neighbour);
+void view_free(View *view);
 
 // Colour and depth, or depth alone.
 Guides view_guides(const View *view);

@@ -15,10 +15,7 @@ VECTOR_INLINE bool box_holds(Box box, int x, int y) {
 }
 
 VECTOR_INLINE float nearness_in(const Neighbour *frame, int x, int y) {
-    return plane_row(
-        frame->nearness,
-        clamp_int(y - frame->window.y, 0,
-                  frame->window.height - 1))[clamp_int(x - frame->window.x, 0, frame->window.width - 1)];
+    return stored_nearness(&frame->depth, x, y);
 }
 
 // Whether nothing of the front surface's depth lies within `margin`, where its blur would tint the pixel.

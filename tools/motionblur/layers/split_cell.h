@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "layers.h"
 
-enum { CELLS_PER_STORE = (4 << 20) / sizeof(SplitCell) };
+enum { CELLS_PER_STORE = ((2 << 20) - (1 << 16)) / sizeof(SplitCell) };
 
 // The cell, which is made if it is NULL. Threads may call it for different slots.
 static inline SplitCell *split_cell_in(Layers *layers, SplitCell **slot) {
@@ -14,7 +14,8 @@ static inline SplitCell *split_cell_in(Layers *layers, SplitCell **slot) {
 #pragma omp critical(split_cells)
         {
             if (layers->cell_count % CELLS_PER_STORE == 0)
-                APPEND(layers->stores, layers->store_count, (SplitCell *)memory_allocate(CELLS_PER_STORE * sizeof(SplitCell)));
+                APPEND(layers->stores, layers->store_count,
+                       (SplitCell *)memory_allocate(CELLS_PER_STORE * sizeof(SplitCell)));
             *slot = layers->stores[layers->store_count - 1] + layers->cell_count++ % CELLS_PER_STORE;
         }
         memset(*slot, 0, sizeof **slot);
