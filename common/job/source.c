@@ -284,7 +284,9 @@ Frame *source_next(Source *source, Ticket *ticket) {
     bool goes_on = source->is_sequence
                        ? source->position < source->frames.count
                        : source->ticket.more_follow || source->ticket.preroll < source->ticket.margin;
-    source->reading_ahead = frame && goes_on && !source->ticket.crowded;
+    double largest = source->options.largest_read_ahead;
+    source->reading_ahead =
+        frame && goes_on && !source->ticket.crowded && !(largest && frame_size(frame) > largest);
     if (source->reading_ahead)
         worker_run(&source->worker, fetch, source);
     return frame;

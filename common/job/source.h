@@ -17,6 +17,7 @@ typedef struct {
     bool wants_contents;            // tickets get the digest of the frame, and of its
     const char *const *side_inputs; // frame in each of these patterns; ends with NULL
     bool passes_over_bad_input;     // in a dry run, which otherwise mentions it
+    double largest_read_ahead; // bytes; after a larger frame the next is read only when asked for. 0: any
 } SourceOptions;
 
 typedef struct Source Source;

@@ -5,8 +5,8 @@
 #include "cli/shutter_options.h"
 #include "filter.h"
 
-// Larger frames are written before the next is filtered, so that one fewer is in memory.
-#define LARGEST_WRITTEN_BEHIND 30e6
+// Larger frames are neither read nor written while another is filtered, so that two fewer are in memory.
+#define LARGEST_OVERLAPPED 30e6
 
 static struct {
     TextList passes;
@@ -72,6 +72,7 @@ int main(int argc, char **argv) {
                                given.passes.items,
                                given.passes.count};
     job->reach = (Reach){.past = 1, .future = 1};
+    job->source_options.largest_read_ahead = LARGEST_OVERLAPPED;
     Frame *before = NULL; // as it was read
     for (Frame *frame = job_read(job), *after; frame; frame = after) {
         after = job_read(job);
@@ -80,7 +81,7 @@ int main(int argc, char **argv) {
             filter_frame(job, frame, (const Frame *[]){before, sharp ? after : NULL}, &settings);
         frame_free(before);
         before = sharp;
-        if (frame_size(frame) > LARGEST_WRITTEN_BEHIND)
+        if (frame_size(frame) > LARGEST_OVERLAPPED)
             job_write_now(job, frame);
         job_write(job, frame);
     }
