@@ -6,13 +6,14 @@
 #include "tile.h"
 
 // Where three surfaces meet, neighbours guess at different ones, and would show as specks if left sharp.
-enum { SHARPEST_GUESS = 4 };
+enum { LAST_SHARP_SLICE = 2, GUESS_SLICE = 3 };
 
 typedef struct {
     Surfaces surfaces;
     Highlights highlights;
     StoredSlices stored;
     SliceKernel *kernels[SLICE_COUNT]; // all NULL when the aperture changes over the frame
+    SliceKernel guess_kernel;
 } Layers;
 
 typedef struct {
@@ -79,10 +80,11 @@ static void add_slice(Painter *painter, int slice, Samples samples) {
     const Highlights *highlights = &painter->layers->highlights;
     Tile *tile = &painter->tile;
     bool is_guess = samples == SAMPLES_HIDDEN && !painter->layers->surfaces.settings->plate_count;
-    int blur = is_guess && abs(slice) < SHARPEST_GUESS ? SHARPEST_GUESS : slice;
-    const SliceKernel *kernel = painter->layers->kernels[blur + LAST_SLICE];
+    const SliceKernel *kernel = is_guess && abs(slice) <= LAST_SHARP_SLICE
+                                    ? &painter->layers->guess_kernel
+                                    : painter->layers->kernels[slice + LAST_SLICE];
     if (!kernel) {
-        slice_kernel_make(&painter->pupil, blur, WINDOW_WIDTH, &painter->kernel);
+        slice_kernel_make(&painter->pupil, slice, WINDOW_WIDTH, &painter->kernel);
         kernel = &painter->kernel;
     }
     int end = samples != SAMPLES_HIDDEN ? highlights->first[slice + LAST_SLICE + 1] : 0;
@@ -193,9 +195,12 @@ static void paint_frame(Layers *layers, Plane result[4]) {
     int width = layers->surfaces.width, height = layers->surfaces.height;
     SliceSet present[SAMPLE_KINDS];
     slices_under(&layers->surfaces, (Box){0, 0, width, height}, present);
+    const Aperture ring = {.squeeze = 1, .rim = 1}; // at this size, about a box of three pixels
+    Pupil pupil = pupil_for_box(&ring, (Box){0, 0, 1, 1}, (Box){0, 0, 1, 1});
+    slice_kernel_make(&pupil, GUESS_SLICE, WINDOW_WIDTH, &layers->guess_kernel);
     if (!aperture_varies(layers)) {
         planes_new(result, 4, width, height, DEFOCUS_BORDER);
-        make_kernels(layers, slices_of_any_kind(present) | slice_bit(SHARPEST_GUESS));
+        make_kernels(layers, slices_of_any_kind(present));
         paint_grid(layers, (Box){0, 0, TILE_WIDTH, TILE_HEIGHT}, present, result);
         return;
     }

@@ -109,6 +109,7 @@ VECTOR_INLINE Split split_pixels(const Surfaces *surfaces, const Patch *patch, i
                                 split.back_radius);
     memcpy(split.back, backdrop->values, sizeof split.back);
     split.edge &= ~measured;
+    split.near_light = patch->near_light;
     if (vany(split.edge))
         SIMD(unmix)(surfaces, at, backdrop, &split);
     if (vany(measured))

@@ -40,6 +40,18 @@ static void spread_silhouettes(const Surfaces *surfaces) {
     }
 }
 
+static void mark_lights(const Surfaces *surfaces) {
+    const DefocusScene *scene = surfaces->scene;
+    for (int index = 0; index < scene->claimed_count; index++) {
+        Box pixel = {(int)(scene->claimed[index] % scene->radius.stride),
+                     (int)(scene->claimed[index] / scene->radius.stride), 1, 1};
+        Box under = patches_under(surfaces, box_grow(pixel, 2));
+        for (int patch = 0; patch < under.width * under.height; patch++)
+            patch_at(surfaces, under.x + patch % under.width, under.y + patch / under.width)->near_light =
+                true;
+    }
+}
+
 static void look_around(const Surfaces *surfaces, int column, int row) {
     Patch *patch = patch_at(surfaces, column, row);
     Box around = patches_under(surfaces, box_grow((Box){column * PATCH, row * PATCH, PATCH, PATCH}, PATCH));
@@ -95,6 +107,7 @@ Surfaces surfaces_separate(const DefocusScene *scene, const ScatterSettings *set
     extend_edges(planes, 2, in_parallel);
     plane_extend_edges(&surfaces.peaks);
     spread_silhouettes(&surfaces);
+    mark_lights(&surfaces);
     step_done("find silhouettes", &start);
 #pragma omp parallel for schedule(dynamic, run_length(&surfaces)) if (in_parallel)
     for (int index = 0; index < count; index++) {

@@ -35,6 +35,7 @@ typedef struct {
     float log_light, lit; // the sum of its logarithm over the pixels that have any, and their count
     float typical;        // the brightness around here
     float fill_distance;  // from which the fill brought anything here
+    bool near_light;      // within two pixels of one that the scene lists as claimed
     SliceSet slices[SAMPLE_KINDS];
 } Patch;
 

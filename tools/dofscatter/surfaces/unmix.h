@@ -7,6 +7,7 @@ typedef struct {
     vint edge;           // the lanes that lie within two pixels of a silhouette
     vint touches;        // within one
     vint depth_is_front; // whether the pixel's own radius is the front surface's
+    bool near_light;     // one of the scene's small lights is
     vfloat front_radius, back_radius;
     vfloat share, back[4]; // as in Surfaces
 } Split;

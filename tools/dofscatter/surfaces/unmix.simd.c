@@ -14,7 +14,8 @@
 #define LEAST_OWN_SHARE                                                                                      \
     0.4f // depth is sampled at the centre, whose surface covers about half the pixel or more
 
-#define GLARE 2.0f // times the front surface's brightness is too much to be its texture
+#define SHOWN_SHARE 0.1f // of a pixel, from which the back surface is seen and not guessed
+#define GLARE 2.0f       // times the front surface's brightness is too much to be its texture
 
 VECTOR_INLINE void accumulate(Estimate *sum, vfloat weight, const vfloat color[4], const vfloat values[4],
                               bool has_payload) {
@@ -105,6 +106,18 @@ VECTOR_INLINE vfloat solve_share(const vfloat color[4], const Estimate *front, c
                    vclamp(share, 0, 1 - LEAST_OWN_SHARE));
 }
 
+// A small light beside the edge is not taken to go on under pixels that show none of it, unless it is a
+// glimpse of the backdrop itself.
+VECTOR_INLINE void dim_unseen(const Backdrop *backdrop, vfloat radius, vfloat share, Estimate *back) {
+    vfloat likely = brightness_of(backdrop->color) / (brightness_of(back->color) + 1e-30f);
+    likely = vselect(backdrop->found & (backdrop->radius > radius + silhouette_jump(radius)),
+                     vmin(likely + (1 - share) / SHOWN_SHARE, vsplat(1)), vsplat(1));
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++) {
+        back->color[channel] *= likely;
+        back->values[channel] *= likely;
+    }
+}
+
 void SIMD(unmix)(const Surfaces *surfaces, ptrdiff_t at, const Backdrop *backdrop, Split *split) {
     Estimate front, back;
     vfloat divide = (split->front_radius + split->back_radius) / 2, color[4];
@@ -126,5 +139,8 @@ void SIMD(unmix)(const Surfaces *surfaces, ptrdiff_t at, const Backdrop *backdro
     back.variance += LEAST_VARIANCE * back.power;
 
     load_planes(surfaces->scene->color, at, color);
-    divide_pixel(surfaces, at, &front, &back, solve_share(color, &front, &back, split), split->edge, split);
+    vfloat share = solve_share(color, &front, &back, split);
+    if (split->near_light && !surfaces->settings->payload_is_coverage)
+        dim_unseen(backdrop, split->back_radius, share, &back);
+    divide_pixel(surfaces, at, &front, &back, share, split->edge, split);
 }
