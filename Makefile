@@ -109,6 +109,7 @@ bench: $(PROGRAMS) $(TEST_HELPERS)
 	scripts/bench --build $(BUILD) $(BENCH)
 
 INSTALL_BIN = $(DESTDIR)$(PREFIX)/bin
+INSTALL_LIB = $(DESTDIR)$(PREFIX)/lib/postlens
 INSTALL_MAN = $(DESTDIR)$(PREFIX)/share/man/man1
 INSTALL_COMPLETION = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 INSTALL_SHARE = $(DESTDIR)$(PREFIX)/share/postlens
@@ -116,6 +117,7 @@ SCRIPTS := $(wildcard scripts/postlens-*)
 
 install: $(PROGRAMS) $(MANUALS) $(COMPLETIONS)
 	install -D -m 755 -t "$(INSTALL_BIN)" $(PROGRAMS) $(SCRIPTS)
+	$(if $(MODULES),install -D -m 644 -t "$(INSTALL_LIB)" $(MODULES))
 	install -D -m 644 -t "$(INSTALL_MAN)" $(MANUALS)
 	install -D -m 644 -t "$(INSTALL_COMPLETION)" $(COMPLETIONS)
 	install -d "$(INSTALL_SHARE)"
@@ -124,7 +126,7 @@ install: $(PROGRAMS) $(MANUALS) $(COMPLETIONS)
 uninstall:
 	for name in $(TOOLS) $(notdir $(SCRIPTS)); do \
 		rm -f "$(INSTALL_BIN)/$$name" "$(INSTALL_MAN)/$$name.1" "$(INSTALL_COMPLETION)/$$name"; done
-	rm -rf "$(INSTALL_SHARE)"
+	rm -rf "$(INSTALL_SHARE)" "$(INSTALL_LIB)"
 
 dist:
 	@mkdir -p $(BUILD)

@@ -39,7 +39,7 @@ void failure_set_clean_up(void (*clean_up)(void)) {
 
 __attribute__((format(printf, 2, 0))) static void print_line(const char *label, const char *format,
                                                              va_list arguments) {
-    char line[2048];
+    char line[16384]; // enough to list the colour spaces of a studio config
     vsnprintf(line, sizeof line, format, arguments);
     // Names come from files, and must neither break the line nor drive the terminal.
     for (char *letter = line; *letter; letter++)

@@ -99,6 +99,10 @@ void job_note_input(Job *job, const char *path) {
     job_files_add_input(&job->state->files, path);
 }
 
+void job_note_setting(Job *job, const char *text) {
+    job_files_add_checksum(&job->state->files, digest_of_text(text));
+}
+
 static Frame *enter(Job *job, Frame *frame, Ticket *ticket) {
     const Tool *tool = job->tool;
     char *earlier =

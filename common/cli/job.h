@@ -31,6 +31,8 @@ Job *job_start(const Tool *tool, int argc, char **argv);
 
 // For a file that another input names: it may not be the output, and history notes its checksum.
 void job_note_input(Job *job, const char *path);
+// For a setting that neither the command line nor a file shows. History notes its checksum.
+void job_note_setting(Job *job, const char *text);
 
 // The next frame, with this tool's line already in its history, or NULL after the last.
 Frame *job_read(Job *job);

@@ -16,6 +16,12 @@ static void add_note(JobFiles *files, const char *note) {
     files->has_checksums = true;
 }
 
+void job_files_add_checksum(JobFiles *files, Digest digest) {
+    char *checksum = string_format("%016" PRIx64, digest.low);
+    add_note(files, checksum);
+    memory_free(checksum);
+}
+
 static void protect(const char *name) {
     protect_input(name);
     later_stages_announce_input(name);
@@ -28,9 +34,7 @@ void job_files_add_input(JobFiles *files, const char *path) {
     files->untraceable |= !digest_is_known(digest);
     if (!digest_is_known(digest))
         return; // if it is missing, the tool says so when it reads it
-    char *checksum = string_format("%016" PRIx64, digest.low);
-    add_note(files, checksum);
-    memory_free(checksum);
+    job_files_add_checksum(files, digest);
 }
 
 static char *command_line(const Tool *tool, const Arguments *arguments, const SharedSettings *settings) {

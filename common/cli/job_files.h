@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/shared_options.h"
+#include "kernels/digest.h"
 
 typedef struct {
     char *history;            // this tool's line
@@ -14,4 +15,5 @@ typedef struct {
 JobFiles job_files_gather(const Tool *tool, const Arguments *arguments, const SharedSettings *settings);
 // A file that every frame is made from.
 void job_files_add_input(JobFiles *files, const char *path);
+void job_files_add_checksum(JobFiles *files, Digest digest);
 void job_files_free(JobFiles *files);

@@ -83,6 +83,8 @@ static bool take_name(ColorSpace *space, const Attribute *attribute, Error *erro
     Plain text = plain(attribute->value);
     // In a header, a bare "sRGB" may mean the curve as well as the primaries.
     const Primaries *primaries = strcmp(text.text, "srgb") == 0 ? NULL : color_space_named(attribute->value);
+    if (!space->name && (!space->attribute || !primaries))
+        space->name = attribute->value;
     if (!primaries) {
         space->display_encoded |= ends_with(text.text, "display");
         return error_set(error, "%s is '%.80s', which is no known linear colour space", attribute->name,
@@ -119,4 +121,9 @@ void color_space_mark(Attributes *attributes, const Display *display) {
     attributes_set_string(attributes, INTEROP_ID, display ? display->interop_id : "data");
     if (display)
         attributes_set(attributes, CHROMATICITIES, CHROMATICITIES, display->primaries, sizeof(Primaries));
+}
+
+void color_space_mark_unknown(Attributes *attributes) {
+    color_space_mark(attributes, NULL);
+    attributes_set_string(attributes, INTEROP_ID, "unknown");
 }

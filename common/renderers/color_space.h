@@ -12,6 +12,7 @@ const Primaries *color_space_named(const char *name);
 typedef struct {
     Primaries primaries;   // Rec.709, EXR's default, when the header says nothing
     const char *attribute; // that said so, or NULL
+    const char *name;      // that the header gives the space, understood or not; may be NULL
     const char *dissenter; // another attribute that says otherwise, or NULL
     bool display_encoded;  // the header calls the pixels a finished picture
 } ColorSpace;
@@ -22,3 +23,5 @@ bool color_space_find(const Attributes *attributes, ColorSpace *space, Error *er
 
 // Replaces all of those attributes by this display's, or by the mark for values that are no colours (NULL).
 void color_space_mark(Attributes *attributes, const Display *display);
+// The same for a picture whose display is none of ours.
+void color_space_mark_unknown(Attributes *attributes);

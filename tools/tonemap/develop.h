@@ -13,7 +13,8 @@ typedef struct {
     const Transform *transform;
     ColorMatrix to_input; // from the frame's colours to the transform's, with exposure and white balance
     AlphaMode alpha;
-    float background[3]; // display light
+    float background[3];              // display light
+    const OcioProcessor *input_curve; // makes the frame's colours linear, before `to_input`; may be NULL
 } Development;
 
 // Any values may come in. All four rows leave within 0..1.

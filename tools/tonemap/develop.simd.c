@@ -1,5 +1,7 @@
 #include "develop.h"
 
+#include "ocio/library.h"
+
 // Brighter than any operator can tell apart, with a square that still fits a float.
 #define LARGEST_LIGHT 1e15f
 // A surface this bright is about white under every operator. Light beyond what such a surface would give at
@@ -11,6 +13,19 @@ VECTOR_INLINE vcolor finite_color(vcolor color) {
     color = (vcolor){vkeep(color.r == color.r, color.r), vkeep(color.g == color.g, color.g), // NOLINT: NaN
                      vkeep(color.b == color.b, color.b)};                                    // NOLINT
     return vcolor_clamp(color, -LARGEST_LIGHT, LARGEST_LIGHT);
+}
+
+// An encoded picture was premultiplied after its curve, if at all.
+static void linearize(const OcioProcessor *curve, Span *span) {
+    vfloat coverages[SPAN_PIXELS / LANES];
+    for (int x = 0; x < span->count; x += LANES) {
+        vfloat alpha = vclamp(vload(span->rgba[3] + x), 0, 1);
+        coverages[x / LANES] = vselect(alpha > LEAST_COVERAGE, alpha, vsplat(1));
+        span_store(span, x, finite_color(vcolor_scale(span_load(span, x), 1 / coverages[x / LANES])));
+    }
+    SIMD(ocio_apply)(curve, span);
+    for (int x = 0; x < span->count; x += LANES)
+        span_store(span, x, vcolor_scale(span_load(span, x), coverages[x / LANES]));
 }
 
 // Returns whether any pixel is less than opaque.
@@ -101,6 +116,8 @@ void SIMD(develop)(const Development *development, Span *span) {
     bool flattens = development->alpha == ALPHA_FLATTENED;
     // Premultiplied light is already the composite over black.
     bool over_black = flattens && background[0] + background[1] + background[2] == 0;
+    if (development->input_curve)
+        linearize(development->input_curve, span);
     if (expose(&development->to_input, span) && !over_black)
         develop_translucent(development, span);
     else

@@ -14,8 +14,17 @@ static const Option option_table[] = {
      .choices = CHOICES("srgb", "reinhard", "hable", "aces1", "aces2", "agx", "neutral")},
     {"white", "LIGHT", "the white point of reinhard (none by default) and hable (11.2)",
      .number = &options.white, .minimum = 1e-3, .maximum = 1e6},
+    {"ocio", "CONFIG",
+     "use a view of this OpenColorIO config in place of an operator; with another --ocio option, $OCIO by default",
+     .text = &options.ocio.config},
+    {"ocio-display", "NAME", "the config's display; by default its first", .text = &options.ocio.display},
+    {"ocio-view", "NAME", "the view of that display; by default its first", .text = &options.ocio.view},
+    {"ocio-look", "NAME", "a look of the config, or none, in place of the view's own",
+     .text = &options.ocio.look},
+    {"ocio-exact", .help = "ask the library for every pixel, and never interpolate its results; slower",
+     .flag = &options.ocio.exact},
     {"input-space", "NAME",
-     "rec709, acescg, aces2065-1, rec2020 or p3; by default from the header, else rec709",
+     "rec709, acescg, aces2065-1, rec2020, p3 or a space of the config; by default from the header, else rec709 or the config's scene_linear",
      .text = &options.input_space},
     {"display", .help = "what the picture is encoded and tagged for; p3 is Display P3 and pq is Rec.2100",
      .initial = "srgb", .choice = &options.display, .choices = CHOICES("srgb", "rec1886", "p3", "pq")},
@@ -70,6 +79,7 @@ static const Tool tool = {
     .examples = "tonemap shot.exr -o shot.png\n"
                 "tonemap --operator agx --exposure 1.5 --dither shot.####.exr -o shot.####.png\n"
                 "tonemap --input-space acescg --display pq shot.exr -o hdr.png\n"
+                "tonemap --ocio config.ocio --ocio-view Filmic shot.exr -o shot.png\n"
                 "tonemap --layer depth shot.exr -o depth.png\n"
                 "tonemap --format png shot.####.exr | ffmpeg -f image2pipe -framerate 24 -i - daily.mov",
     .tables = {option_table},
@@ -81,7 +91,7 @@ static const Tool tool = {
 
 typedef struct {
     Subject subject;
-    Primaries primaries; // of light
+    SceneSpace space; // of light
 } View;
 
 // Both eyes of a stereo EXR are looked up first, since showing one rewrites the header that they may share.
@@ -92,7 +102,7 @@ static int find_views(const Settings *settings, const Job *job, const Frame *fra
         RoleChoices roles = roles_in_view(&job->roles, names[index]);
         View view = {subject_find(frame, &roles)};
         if (!view.subject.is_data)
-            view.primaries = scene_primaries(settings, job, frame, view.subject.part);
+            view.space = scene_space(settings, job, frame, view.subject.part);
         if (count == 0 || !subjects_collide(&views[0].subject, &view.subject))
             views[count++] = view;
         memory_free(names[index]);
@@ -103,7 +113,7 @@ static int find_views(const Settings *settings, const Job *job, const Frame *fra
 static double automatic_stops(Adaptation *adaptation, const Frame *frame, const View *view) {
     if (!options.auto_exposure || view->subject.is_data)
         return 0;
-    ColorMatrix to_xyz = primaries_to_xyz(&view->primaries);
+    ColorMatrix to_xyz = color_matrix_product(primaries_to_xyz(&view->space.primaries), view->space.matrix);
     double reading = exposure_meter(view->subject.channels, view->subject.visible, to_xyz.at[1]);
     double stops = adaptation_follow(adaptation, frame->number, reading);
     verbose("%s: automatic exposure: %+.2f stops", frame->origin, stops);
@@ -123,7 +133,8 @@ static void tone_map(const Settings *settings, Adaptation *adaptation, Job *job,
             continue;
         }
         double total = stops + scene_camera_stops(settings, frame, view->subject.part);
-        show_light(settings, job, &view->subject, scene_matrix(settings, &view->primaries, total), frame);
+        show_light(settings, job, &view->subject, view->space.curve,
+                   scene_matrix(settings, &view->space, total), frame);
     }
 }
 

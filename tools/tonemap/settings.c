@@ -75,7 +75,11 @@ static void require(bool condition, const char *message) {
 
 static void check_combinations(const Settings *settings, const Job *job, Operator operator_kind) {
     const Options *options = &settings->options;
-    bool is_pq = options->display == DISPLAY_PQ;
+    bool is_pq = settings->display == DISPLAY_PQ;
+    require(
+        !settings->pipeline || !(option_was_given(&job->arguments, "operator") ||
+                                 option_was_given(&job->arguments, "peak") || options->lut_space),
+        "an OpenColorIO view takes the place of --operator, --peak and --lut-space; give one or the other");
     require(isnan(options->white) || operator_kind == OPERATOR_REINHARD || operator_kind == OPERATOR_HABLE,
             "--white needs --operator reinhard or hable");
     require(is_pq || !option_was_given(&job->arguments, "peak"), "--peak needs --display pq");
@@ -93,17 +97,46 @@ static void check_combinations(const Settings *settings, const Job *job, Operato
         warning("--bits and --dither change PNG output only; for that, give -o NAME.png or --format png");
 }
 
-Settings *settings_new(const Options *options, const Job *job) {
+// The config's own names come first.
+static void choose_input_space(Settings *settings, Job *job) {
+    const char *name = settings->options.input_space;
+    OcioPipeline *pipeline = settings->pipeline;
+    if (!pipeline || !name) {
+        settings->input_space = parse_space("input-space", name);
+        return;
+    }
+    settings->config_space = ocio_space(pipeline, name);
+    if (settings->config_space && settings->config_space->curve)
+        ocio_note_files(settings->config_space->curve, job);
+    else if (!settings->config_space &&
+             !(pipeline->knows_primaries && (settings->input_space = color_space_named(name))))
+        ocio_refuse_name(pipeline, OCIO_SPACE, NULL, name);
+}
+
+static void choose_display(Settings *settings, const Job *job) {
+    settings->display = settings->options.display;
+    if (!settings->pipeline || option_was_given(&job->arguments, "display"))
+        return;
+    settings->is_untagged = settings->pipeline->display == DISPLAY_COUNT;
+    if (settings->is_untagged)
+        verbose("the output has no colour tags, since this display is unknown; --display sets them");
+    else
+        settings->display = settings->pipeline->display;
+}
+
+Settings *settings_new(const Options *options, Job *job) {
     Settings *settings = NEW(Settings);
     settings->options = *options;
-    bool is_pq = options->display == DISPLAY_PQ;
+    OcioPipeline *pipeline = settings->pipeline = ocio_pipeline_new(&options->ocio, job);
+    choose_display(settings, job);
+    bool is_pq = settings->display == DISPLAY_PQ;
     bool lut_alone = options->lut && !option_was_given(&job->arguments, "operator");
-    Operator operator_kind = lut_alone ? OPERATOR_NONE : (Operator)options->operator_kind;
+    Operator operator_kind = lut_alone || pipeline ? OPERATOR_NONE : (Operator)options->operator_kind;
     settings->bits = options->bits >= 0 ? 8 << options->bits : is_pq ? 16 : 8;
     settings->uses_camera =
         options->camera_exposure || options->shutter || !isnan(options->f_number) || !isnan(options->iso);
     settings->shutter_seconds = parse_shutter(options->shutter);
-    settings->input_space = parse_space("input-space", options->input_space);
+    choose_input_space(settings, job);
     const Primaries *lut_space = parse_space("lut-space", options->lut_space);
     choose_alpha(settings, job);
     check_combinations(settings, job, operator_kind);
@@ -112,16 +145,20 @@ Settings *settings_new(const Options *options, const Job *job) {
         load_lut(options->lut, &settings->lut);
     settings->transform = transform_new((TransformSettings){
         .operator_kind = operator_kind,
-        .display = options->display,
+        .display = settings->display,
         .peak = is_pq ? (float)options->peak_nits / SDR_WHITE_NITS : 1,
         .white = isnan(options->white) ? 0 : (float)options->white,
         .lut = options->lut ? &settings->lut : NULL,
+        .view = pipeline ? pipeline->view : NULL,
     });
-    settings->target_space = lut_alone ? lut_space : settings->transform->input;
+    settings->target_space = pipeline    ? &pipeline->primaries
+                             : lut_alone ? lut_space
+                                         : settings->transform->input;
     return settings;
 }
 
 void settings_free(Settings *settings) {
+    ocio_pipeline_free(settings->pipeline);
     cube_free(&settings->lut);
     memory_free(settings->transform);
     memory_free(settings);

@@ -15,8 +15,8 @@ static void encode_png(const Settings *settings, Job *job, const Picture *pictur
         .height = window.height,
         .channel_count = picture->channels[3] && settings->alpha == ALPHA_STRAIGHT ? 4 : 3,
         .bits = settings->bits,
-        .display = settings->options.display,
-        .is_data = picture->data_view,
+        .display = settings->display,
+        .is_data = picture->data_view || settings->is_untagged,
         .pixel_aspect = part_pixel_aspect(part),
         .history = history_of(frame),
     };
@@ -60,15 +60,18 @@ void show_data(const Settings *settings, Job *job, const Subject *subject, Frame
         store_data_picture(&picture, subject->part);
 }
 
-void show_light(const Settings *settings, Job *job, const Subject *subject, ColorMatrix to_input,
-                Frame *frame) {
-    Development development = {settings->transform, to_input, settings->alpha};
+void show_light(const Settings *settings, Job *job, const Subject *subject, const OcioProcessor *input_curve,
+                ColorMatrix to_input, Frame *frame) {
+    Development development = {settings->transform, to_input, settings->alpha, .input_curve = input_curve};
     memcpy(development.background, settings->background, sizeof development.background);
     Picture picture = {subject->channels, .development = &development};
     if (job->format == FORMAT_PNG) {
         encode_png(settings, job, &picture, subject->part, frame);
     } else {
         picture_to_channels(&picture, subject->channels);
-        color_space_mark(&subject->part->attributes, &displays[settings->options.display]);
+        if (settings->is_untagged)
+            color_space_mark_unknown(&subject->part->attributes);
+        else
+            color_space_mark(&subject->part->attributes, &displays[settings->display]);
     }
 }

@@ -4,7 +4,7 @@
 #include "settings.h"
 #include "subject.h"
 
-// `to_input` takes the subject's colours to the transform's.
-void show_light(const Settings *settings, Job *job, const Subject *subject, ColorMatrix to_input,
-                Frame *frame);
+// `input_curve`, which may be NULL, and then `to_input` take the subject's colours to the transform's.
+void show_light(const Settings *settings, Job *job, const Subject *subject, const OcioProcessor *input_curve,
+                ColorMatrix to_input, Frame *frame);
 void show_data(const Settings *settings, Job *job, const Subject *subject, Frame *frame);

@@ -260,3 +260,13 @@ recipe() {
     tonemap shot.exr -o direct.png
     exrdiff --max-abs 0.008 shot.png direct.png
 }
+
+@test "agx gives the same light on every display, from a signal with a 2.2 power" {
+    grey 0.003 >dark.exr
+    signal() {
+        tonemap --operator agx --display "$1" dark.exr | exrvalue - G 0,0
+    }
+    srgb=$(signal srgb)
+    near "$(signal rec1886)" "$(awk -v signal="$srgb" 'BEGIN { print signal ^ (2.2 / 2.4) }')" 1e-4
+    near "$(signal p3)" "$srgb" 1e-4
+}

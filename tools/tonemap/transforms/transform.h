@@ -1,9 +1,11 @@
-// From scene light to a display's signal: an operator and the display's curve, a LUT, or one after the other.
+// From scene light to a display's signal: an operator and the display's curve or an OpenColorIO view, a LUT,
+// or one after the other.
 #pragma once
 
 #include "aces1.h"
 #include "aces2.h"
 #include "cube.h"
+#include "tonemap/ocio/cache.h"
 
 typedef enum {
     OPERATOR_SRGB,
@@ -13,7 +15,7 @@ typedef enum {
     OPERATOR_ACES2,
     OPERATOR_AGX,
     OPERATOR_NEUTRAL,
-    OPERATOR_NONE // the LUT does it all
+    OPERATOR_NONE // the view or the LUT does it all
 } Operator;
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
     float peak;      // of the display, in units of SDR white
     float white;     // the light that reinhard and hable turn white; 0 for their own default
     const Cube *lut; // may be NULL
+    OcioCache *view; // in place of an operator; may be NULL
 } TransformSettings;
 
 typedef struct {

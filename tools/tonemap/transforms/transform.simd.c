@@ -17,9 +17,6 @@ static void apply_operator(const Transform *transform, Span *span) {
     case OPERATOR_ACES2:
         SIMD(aces2_apply)(&transform->aces2, span);
         break;
-    case OPERATOR_AGX:
-        SIMD(agx_apply)(&transform->agx, span);
-        break;
     case OPERATOR_NEUTRAL:
         SIMD(neutral_apply)(span);
         break;
@@ -31,9 +28,19 @@ static void apply_operator(const Transform *transform, Span *span) {
             span_store(span, x, vcolor_transform(&transform->to_display, span_load(span, x)));
 }
 
+static void clamp_signal(Span *span) {
+    FOR_EACH_COLOR_VECTOR(at, span)
+    vstore(at, vclamp(vload(at), 0, 1));
+}
+
 void SIMD(transform_apply)(const Transform *transform, Span *span) {
     TransformSettings settings = transform->settings;
-    if (settings.operator_kind != OPERATOR_NONE) {
+    if (settings.view) {
+        SIMD(ocio_cache_apply)(settings.view, span);
+        clamp_signal(span);
+    } else if (settings.operator_kind == OPERATOR_AGX) {
+        SIMD(agx_apply)(&transform->agx, &displays[settings.display], &transform->to_display, span);
+    } else if (settings.operator_kind != OPERATOR_NONE) {
         Transfer transfer = displays[settings.display].transfer;
         apply_operator(transform, span);
         FOR_EACH_COLOR_VECTOR(at, span)
@@ -41,7 +48,6 @@ void SIMD(transform_apply)(const Transform *transform, Span *span) {
     }
     if (settings.lut) {
         SIMD(cube_apply)(settings.lut, span);
-        FOR_EACH_COLOR_VECTOR(at, span)
-        vstore(at, vclamp(vload(at), 0, 1));
+        clamp_signal(span);
     }
 }
