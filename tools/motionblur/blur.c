@@ -24,7 +24,7 @@ static void schedule_flights(Blur *blur) {
     for (int cell = 0; cell < blur->layers.grid.count; cell++)
         for (int index = 0; index < blur->patches[cell].count; index++)
             if (blur->patches[cell].patches[index].size)
-            APPEND(blur->flights, count, flight_of(scene, &blur->patches[cell].patches[index]));
+                APPEND(blur->flights, count, flight_of(scene, &blur->patches[cell].patches[index]));
     blur->flight_count = count;
     qsort(blur->flights, (size_t)count, sizeof(Flight), compare_flights);
     Grid tiles = tiles_of(scene);

@@ -96,14 +96,16 @@ VECTOR_INLINE vfloat pass_through(Cover *cover, vfloat coverage, vfloat surface,
 }
 
 // `covers` is NULL where nothing can hide anything.
-VECTOR_INLINE void deposit(Easel *easel, Cover *covers, int place, const vfloat samples[SPRITE_PLANES], vfloat surface, float likeness) {
+VECTOR_INLINE void deposit(Easel *easel, Cover *covers, int place, const vfloat samples[SPRITE_PLANES],
+                           vfloat surface, float likeness) {
     vfloat shown = covers ? pass_through(&covers[place], samples[COVERAGE], surface, likeness) : vsplat(1);
     UNROLLED_FOR (int plane = 0; plane < SPRITE_PLANES; plane++)
         easel->sums[place][plane] += shown * samples[plane];
 }
 
 // Draws some rows of one column of vectors, under any map.
-VECTOR_INLINE void draw_warped(Easel *easel, Cover *covers, const Stroke *stroke, int column, int top, int bottom) {
+VECTOR_INLINE void draw_warped(Easel *easel, Cover *covers, const Stroke *stroke, int column, int top,
+                               int bottom) {
     const Sprite sprite = easel->sprite;
     const Map map = stroke->to_sprite;
     float last_x = (float)(sprite.box.width - 1), last_y = (float)(sprite.box.height - 1);
@@ -111,17 +113,21 @@ VECTOR_INLINE void draw_warped(Easel *easel, Cover *covers, const Stroke *stroke
     vfloat top_x = map.x.value + map.x.across * columns, top_y = map.y.value + map.y.across * columns;
     for (int row = top; row < bottom; row++) {
         int place = column / LANES * TILE_HEIGHT + row;
-        vfloat x = top_x + map.x.down * (float)row, y = top_y + map.y.down * (float)row, samples[SPRITE_PLANES];
+        vfloat x = top_x + map.x.down * (float)row, y = top_y + map.y.down * (float)row,
+               samples[SPRITE_PLANES];
         vint lanes = (x > 0) & (x < last_x) & (y > 0) & (y < last_y);
         if (covers)
             lanes &= covers[place].open > CLOSED;
         if (look_up(&sprite, lanes, vkeep(lanes, x), vkeep(lanes, y), samples))
-            deposit(easel, covers, place, samples, stroke->surface.value + stroke->surface.across * x + stroke->surface.down * y, stroke->likeness);
+            deposit(easel, covers, place, samples,
+                    stroke->surface.value + stroke->surface.across * x + stroke->surface.down * y,
+                    stroke->likeness);
     }
 }
 
 // The same where every pixel lies the same whole `shift` from its samples, which takes far fewer steps.
-VECTOR_INLINE void draw_shifted(Easel *easel, Cover *covers, const Stroke *stroke, int column, int top, int bottom, Point shift) {
+VECTOR_INLINE void draw_shifted(Easel *easel, Cover *covers, const Stroke *stroke, int column, int top,
+                                int bottom, Point shift) {
     const Sprite sprite = easel->sprite;
     const Stroke own = *stroke;
     top = max_int(top, -shift.y), bottom = min_int(bottom, sprite.box.height - 1 - shift.y);
@@ -132,21 +138,27 @@ VECTOR_INLINE void draw_shifted(Easel *easel, Cover *covers, const Stroke *strok
     vfloat top_right = own.to_sprite.x.value + own.to_sprite.x.across * columns - x;
     vfloat top_down = own.to_sprite.y.value + own.to_sprite.y.across * columns - (float)shift.y;
     vfloat top_surface = own.surface.value + own.surface.across * x + own.surface.down * (float)shift.y;
-    // The loads are unaligned, and so the dearest part: each row's lower corners are the next one's upper ones.
+    // The loads are unaligned, and so the dearest part: each row's lower corners are the next one's upper
+    // ones.
     ptrdiff_t start = (ptrdiff_t)(top + shift.y) * sprite.stride + column + shift.x;
     vfloat lefts[SPRITE_PLANES], rights[SPRITE_PLANES];
     UNROLLED_FOR (int plane = 0; plane < SPRITE_PLANES; plane++)
-        lefts[plane] = vload(sprite.planes[plane] + start), rights[plane] = vload(sprite.planes[plane] + start + 1);
+        lefts[plane] = vload(sprite.planes[plane] + start),
+        rights[plane] = vload(sprite.planes[plane] + start + 1);
     for (int row = top; row < bottom; row++) {
-        vfloat right = vclamp(top_right + own.to_sprite.x.down * (float)row, 0, 1), samples[SPRITE_PLANES], weights[4];
-        corner_weights(lanes, right, vclamp(top_down + (own.to_sprite.y.down - 1) * (float)row, 0, 1), weights);
+        vfloat right = vclamp(top_right + own.to_sprite.x.down * (float)row, 0, 1), samples[SPRITE_PLANES],
+               weights[4];
+        corner_weights(lanes, right, vclamp(top_down + (own.to_sprite.y.down - 1) * (float)row, 0, 1),
+                       weights);
         start += sprite.stride;
         UNROLLED_FOR (int plane = 0; plane < SPRITE_PLANES; plane++) {
             samples[plane] = weights[0] * lefts[plane] + weights[1] * rights[plane];
-            lefts[plane] = vload(sprite.planes[plane] + start), rights[plane] = vload(sprite.planes[plane] + start + 1);
+            lefts[plane] = vload(sprite.planes[plane] + start),
+            rights[plane] = vload(sprite.planes[plane] + start + 1);
             samples[plane] += weights[2] * lefts[plane] + weights[3] * rights[plane];
         }
-        deposit(easel, covers, column / LANES * TILE_HEIGHT + row, samples, top_surface + own.surface.down * (float)row, own.likeness);
+        deposit(easel, covers, column / LANES * TILE_HEIGHT + row, samples,
+                top_surface + own.surface.down * (float)row, own.likeness);
     }
 }
 
@@ -154,9 +166,11 @@ VECTOR_INLINE void draw_shifted(Easel *easel, Cover *covers, const Stroke *strok
 VECTOR_INLINE bool find_shift(Affine map, Affine own, Box box, float slip, int *shift) {
     Affine offset = {map.value, map.across - own.across, map.down - own.down};
     float across = (float)(box.width - 1) / 2, down = (float)(box.height - 1) / 2;
-    float middle = affine_at(offset, (float)box.x + across, (float)box.y + down), whole = floorf(clamp_float(middle, -1e6f, 1e6f));
+    float middle = affine_at(offset, (float)box.x + across, (float)box.y + down),
+          whole = floorf(clamp_float(middle, -1e6f, 1e6f));
     *shift = (int)whole;
-    return fabsf(middle - whole - 0.5f) + fabsf(offset.across) * across + fabsf(offset.down) * down <= 0.5f + slip;
+    return fabsf(middle - whole - 0.5f) + fabsf(offset.across) * across + fabsf(offset.down) * down <=
+           0.5f + slip;
 }
 
 // Rows of one block. If no one shift serves them all, one may serve each half.
@@ -171,7 +185,8 @@ static void draw_block(Easel *easel, int moment, const Stroke *stroke, int colum
             draw_shifted(easel, covers, stroke, column, top, bottom, shift);
         else
             draw_shifted(easel, NULL, stroke, column, top, bottom, shift);
-    } else if (block.height >= least_rows && fabsf(stroke->to_sprite.x.across - 1) * BLOCK < 2 * stroke->slips[0] + 0.5f &&
+    } else if (block.height >= least_rows &&
+               fabsf(stroke->to_sprite.x.across - 1) * BLOCK < 2 * stroke->slips[0] + 0.5f &&
                fabsf(stroke->to_sprite.y.across) * BLOCK < 2 * stroke->slips[1] + 0.5f) {
         draw_block(easel, moment, stroke, column, top, (top + bottom) / 2);
         draw_block(easel, moment, stroke, column, (top + bottom) / 2, bottom);
@@ -182,9 +197,11 @@ static void draw_block(Easel *easel, int moment, const Stroke *stroke, int colum
 
 static void draw_stroke(Easel *easel, int moment, const Stroke *stroke) {
     Box box = stroke->box;
-    for (int column = box.x / LANES * LANES; !box_is_empty(box) && column < box.x + box.width; column += LANES)
+    for (int column = box.x / LANES * LANES; !box_is_empty(box) && column < box.x + box.width;
+         column += LANES)
         for (int top = box.y; top < box.y + box.height; top = top / BLOCK * BLOCK + BLOCK)
-            draw_block(easel, moment, stroke, column, top, min_int(top / BLOCK * BLOCK + BLOCK, box.y + box.height));
+            draw_block(easel, moment, stroke, column, top,
+                       min_int(top / BLOCK * BLOCK + BLOCK, box.y + box.height));
 }
 
 static float likeness_of(const Flight *flight) {
@@ -201,8 +218,7 @@ static void set_surface(const Scene *scene, const Flight *flight, Box origin, St
     stroke->likeness = likeness_of(flight);
 }
 
-static void draw_flight(const Drawing *drawing, Box tile, const Flight *flight, int moments,
-                        Easel *easel) {
+static void draw_flight(const Drawing *drawing, Box tile, const Flight *flight, int moments, Easel *easel) {
     const Patch *patch = flight->patch;
     Box cell = cell_box(drawing->scene, patch->cell), view = moved(tile, -cell.x, -cell.y), wanted = {0};
     Box smeared = box_grow(smear_grow(&flight->smear, 0, flight->smear.count, flight->extent), 1);
@@ -226,7 +242,9 @@ static void draw_flight(const Drawing *drawing, Box tile, const Flight *flight, 
     // Along the smear, a longer slip does not show.
     stroke.slips[0] = stroke.slips[1] = SLIP;
     if (flight->smear.count)
-        stroke.slips[!flight->smear.is_level] = min_float(SLIP + 0.15f * (float)flight->smear.passes[0].along, SLIP / max_float(fabsf(flight->smear.slope), 0.05f));
+        stroke.slips[!flight->smear.is_level] =
+            min_float(SLIP + 0.15f * (float)flight->smear.passes[0].along,
+                      SLIP / max_float(fabsf(flight->smear.slope), 0.05f));
     for (int moment = 0; moment < moments && !box_is_empty(origin); moment++) {
         if (!shows[moment])
             continue;
@@ -256,30 +274,37 @@ static void develop(const Drawing *drawing, Box tile, const Easel *easel) {
 }
 
 // Marks the blocks that a split cell reaches, or patches of different motions.
-static void find_contests(const Drawing *drawing, Box tile, const Flight *const *flights, int count, Easel *easel) {
+static void find_contests(const Drawing *drawing, Box tile, const Flight *const *flights, int count,
+                          Easel *easel) {
     float reach = shutter_reach(drawing->scene->shutter);
     Path firsts[BLOCK_COLUMNS][BLOCK_ROWS];
     bool reached[BLOCK_COLUMNS][BLOCK_ROWS] = {0};
     memset(easel->contested, 0, sizeof easel->contested);
     for (int index = 0; index < count; index++) {
         const Patch *patch = flights[index]->patch;
-        Box box = moved(box_intersection(flights[index]->swept, tile), -tile.x, -tile.y), cell = cell_box(drawing->scene, patch->cell);
+        Box box = moved(box_intersection(flights[index]->swept, tile), -tile.x, -tile.y),
+            cell = cell_box(drawing->scene, patch->cell);
         float likeness = likeness_of(flights[index]);
         for (int column = box.x / BLOCK; column * BLOCK < box.x + box.width; column++) {
             for (int row = box.y / BLOCK; row * BLOCK < box.y + box.height; row++) {
                 Path path;
                 for (int term = 0; term < PATH_TERMS; term++)
-                    path.terms[term] = affine_at(patch->paths[term], (float)(tile.x + column * BLOCK - cell.x), (float)(tile.y + row * BLOCK - cell.y));
+                    path.terms[term] =
+                        affine_at(patch->paths[term], (float)(tile.x + column * BLOCK - cell.x),
+                                  (float)(tile.y + row * BLOCK - cell.y));
                 if (!reached[column][row])
                     firsts[column][row] = path;
                 reached[column][row] = true;
-                easel->contested[column][row] |= drawing->layers->cells[patch->cell] || path_squared_distance(path, firsts[column][row], reach) > likeness * likeness;
+                easel->contested[column][row] |=
+                    drawing->layers->cells[patch->cell] ||
+                    path_squared_distance(path, firsts[column][row], reach) > likeness * likeness;
             }
         }
     }
 }
 
-void SIMD(draw_tile)(const Drawing *drawing, Box tile, const Flight *const *flights, int count, Easel *easel) {
+void SIMD(draw_tile)(const Drawing *drawing, Box tile, const Flight *const *flights, int count,
+                     Easel *easel) {
     float length = 0;
     for (int index = 0; index < count; index++)
         length = max_float(length, flights[index]->length);
@@ -288,7 +313,10 @@ void SIMD(draw_tile)(const Drawing *drawing, Box tile, const Flight *const *flig
     find_contests(drawing, tile, flights, count, easel);
     for (int moment = 0; moment < moments; moment++)
         for (int first = 0; first < TILE_PIXELS / LANES; first += BLOCK)
-            for (int row = 0; easel->contested[first / TILE_HEIGHT * LANES / BLOCK][first % TILE_HEIGHT / BLOCK] && row < BLOCK; row++)
+            for (int row = 0;
+                 easel->contested[first / TILE_HEIGHT * LANES / BLOCK][first % TILE_HEIGHT / BLOCK] &&
+                 row < BLOCK;
+                 row++)
                 easel->covers[moment][first + row] = (Cover){vsplat(1), vsplat(1), vsplat(0)};
     for (int index = 0; index < count; index++)
         draw_flight(drawing, tile, flights[index], moments, easel);

@@ -15,7 +15,7 @@ typedef struct {
     int cell;
     int label;
     int size; // in pixels; may be 0
-    Box box; // around its pixels, from the cell's corner
+    Box box;  // around its pixels, from the cell's corner
     Affine paths[PATH_TERMS];
     float nearness; // of its farthest pixel, by which patches are drawn in order
 } Patch;

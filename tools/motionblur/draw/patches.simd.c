@@ -6,9 +6,9 @@
 
 enum { NEARNESS = PATH_TERMS, TERMS, SLIVER_SIZE = 160, SAMPLES = LAYER_COUNT * CELL_PIXELS };
 
-#define TOLERANCE 0.2f        // pixels, at the ends of the shutter
-#define FAST_TOLERANCE 0.02f // and this share of the distance travelled
-#define DEPTH_TOLERANCE 0.03f // from a plane, where something may pass between two depths
+#define TOLERANCE 0.2f         // pixels, at the ends of the shutter
+#define FAST_TOLERANCE 0.02f   // and this share of the distance travelled
+#define DEPTH_TOLERANCE 0.03f  // from a plane, where something may pass between two depths
 #define SLIVER_TOLERANCE 0.15f // of the distance travelled
 #define DEPTH_RANGE 1.4f
 
@@ -199,7 +199,8 @@ static void take_chosen(Samples *samples, Patch *patch, uint8_t *labels) {
 static Path path_in_middle(const Patch *patch, Box box) {
     Path path;
     for (int term = 0; term < PATH_TERMS; term++)
-        path.terms[term] = affine_at(patch->paths[term], (float)box.x + (float)(box.width - 1) / 2, (float)box.y + (float)(box.height - 1) / 2);
+        path.terms[term] = affine_at(patch->paths[term], (float)box.x + (float)(box.width - 1) / 2,
+                                     (float)box.y + (float)(box.height - 1) / 2);
     return path;
 }
 
@@ -210,7 +211,8 @@ static Patch *find_host(Patch *patches, int count, const Patch *sliver, float re
     Patch *host = NULL;
     for (Patch *other = patches; other < patches + count; other++) {
         float distance = path_squared_distance(path, path_in_middle(other, sliver->box), reach);
-        if (other->size > sliver->size && distance < least && fabsf(other->nearness - sliver->nearness) <= 0.1f * sliver->nearness)
+        if (other->size > sliver->size && distance < least &&
+            fabsf(other->nearness - sliver->nearness) <= 0.1f * sliver->nearness)
             least = distance, host = other;
     }
     return host;
@@ -237,8 +239,8 @@ static bool relabel(uint8_t *labels, int samples, const Patch *sliver, const Pat
     return true;
 }
 
-// A long streak of a few pixels costs nearly as much as a whole cell's, and a small error in it does not show.
-// The patches that are merged away are left with a size of 0.
+// A long streak of a few pixels costs nearly as much as a whole cell's, and a small error in it does not
+// show. The patches that are merged away are left with a size of 0.
 static void merge_slivers(Patch *patches, int count, uint8_t *labels, const Samples *samples) {
     for (Patch *sliver = patches; sliver < patches + count; sliver++) {
         Patch *host = sliver->size < SLIVER_SIZE ? find_host(patches, count, sliver, samples->reach) : NULL;

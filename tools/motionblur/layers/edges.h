@@ -12,7 +12,7 @@ typedef struct {
     Point at;
     Point front, back; // clean pixels of the two surfaces, close by
     float share;       // of the pixel that the front surface covers
-    float travel; // how far the surfaces part, in pixels
+    float travel;      // how far the surfaces part, in pixels
     float radius;      // of the front surface's lens blur, or 0 if that is too small to matter
     enum { PURE_FRONT, PURE_BACK, MIXED } vector; // which surface the pixel's own motion is of
 } Edge;

@@ -169,7 +169,8 @@ VECTOR_INLINE vint may_be_edge(const Scene *scene, ptrdiff_t at) {
         most = vmax(most, change[0] * change[0] + change[1] * change[1] +
                               (change[2] * change[2] + change[3] * change[3]) * squared);
     }
-    vfloat least = LEAST_PARTING + LEAST_PARTING_SHARE * reach * vmax(vabs(centre[VELOCITY_X]), vabs(centre[VELOCITY_Y]));
+    vfloat least = LEAST_PARTING +
+                   LEAST_PARTING_SHARE * reach * vmax(vabs(centre[VELOCITY_X]), vabs(centre[VELOCITY_Y]));
     return most * squared >= least * least;
 }
 

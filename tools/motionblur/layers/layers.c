@@ -16,13 +16,14 @@ static void split_edges(const Scene *scene, Layers *layers, int cell) {
         bool looks_near = 2 * scene->nearness.pixels[point_offset(scene, edge->at)] >
                           scene->nearness.pixels[point_offset(scene, edge->front)] +
                               scene->nearness.pixels[point_offset(scene, edge->back)];
-        splits->splits[place] = (Split){edge,
-                                        (int)point_offset(scene, edge->front),
-                                        (int)point_offset(scene, edge->back),
-                                        .borrows_front = edge->vector != PURE_FRONT || !looks_near,
-                                        .keeps_back = edge->vector == PURE_BACK && !looks_near,
-                                        .share = edge->share,
-                                        .lateness = edge->share < 1 ? 0.3f / edge->travel : 0.7f / edge->travel};
+        splits->splits[place] =
+            (Split){edge,
+                    (int)point_offset(scene, edge->front),
+                    (int)point_offset(scene, edge->back),
+                    .borrows_front = edge->vector != PURE_FRONT || !looks_near,
+                    .keeps_back = edge->vector == PURE_BACK && !looks_near,
+                    .share = edge->share,
+                    .lateness = edge->share < 1 ? 0.3f / edge->travel : 0.7f / edge->travel};
         splits->shares[place] = edge->share;
         splits->on_edge[place] = true;
     }

@@ -14,19 +14,19 @@ typedef struct {
     int inner, outer; // offsets of pixels that show mostly the front surface, and mostly the back one
     float share;      // of the front surface, as its outline alone gives it
     union {
-        struct { // until the back surface is settled
+        struct {            // until the back surface is settled
             float lateness; // how far through its travel the front surface uncovers the pixel
             // A thing that shows only a sliver beside the silhouette seldom reaches far behind it. Unless a
             // neighbour shows that it does, the pixel at this offset less 1 gives the surface; 0 is none.
             int farther;
         };
-        struct { // afterwards
+        struct {                            // afterwards
             float own_weight, inner_weight; // the rest goes to `outer`, or to the neighbouring frames
         };
     };
-    bool borrows_front : 1; // the front surface's depth and path are the edge's, not the pixel's
-    bool keeps_back : 1;    // the back surface's are the pixel's
-    bool is_fringe : 1;     // the front surface's lens blur reaches it
+    bool borrows_front : 1;     // the front surface's depth and path are the edge's, not the pixel's
+    bool keeps_back : 1;        // the back surface's are the pixel's
+    bool is_fringe : 1;         // the front surface's lens blur reaches it
     bool seen[DIRECTION_COUNT]; // that frame shows the back surface
 } Split;
 
@@ -42,11 +42,11 @@ typedef struct SplitCell {
 
 typedef struct {
     Grid grid;
-    Edges *edges;      // for each cell
-    SplitCell **cells; // NULL where no pixel is split
+    Edges *edges;       // for each cell
+    SplitCell **cells;  // NULL where no pixel is split
     SplitCell **stores; // that the cells lie in, many to each so that they get huge pages
     int store_count, cell_count;
-    bool *contested;   // another surface may pass over or under the cell
+    bool *contested; // another surface may pass over or under the cell
 } Layers;
 
 static inline Path back_path(const SplitCell *cell, int place) {

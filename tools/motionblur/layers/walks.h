@@ -1,4 +1,5 @@
-// Continues back surfaces behind front ones, by walking in from the silhouettes as far as the shutter uncovers.
+// Continues back surfaces behind front ones, by walking in from the silhouettes as far as the shutter
+// uncovers.
 #pragma once
 
 #include "layers.h"
