@@ -73,13 +73,22 @@ static float total_weight(const Sprite *sprite) {
     return total;
 }
 
-Sprite aperture_sprite(const Aperture *aperture, float radius, float off_axis_x, float off_axis_y) {
+Sprite aperture_sprite_like(const Sprite *like, const Aperture *aperture, float radius, float off_axis_x,
+                            float off_axis_y) {
     Sprite sprite = aperture_stencil(aperture, radius, off_axis_x, off_axis_y);
-    float measured_radius = min_float(fabsf(radius), MEASURED_RADIUS * max_float(aperture->squeeze, 1));
+    float largest = MEASURED_RADIUS * max_float(aperture->squeeze, 1),
+          measured_radius = min_float(fabsf(radius), largest);
+    bool is_known = like && aperture->cats_eye == 0 && like->radius * radius > 0 &&
+                    min_float(fabsf(like->radius), largest) == measured_radius;
     Sprite measured = aperture_stencil(aperture, copysignf(measured_radius, radius), off_axis_x, off_axis_y);
-    float scale = radius / measured_radius, total = total_weight(&measured) * scale * scale;
+    sprite.measured_weight = is_known ? like->measured_weight : total_weight(&measured);
+    float scale = radius / measured_radius, total = sprite.measured_weight * scale * scale;
     sprite.gain = total > 0 ? 1 / total : 0;
     return sprite;
+}
+
+Sprite aperture_sprite(const Aperture *aperture, float radius, float off_axis_x, float off_axis_y) {
+    return aperture_sprite_like(NULL, aperture, radius, off_axis_x, off_axis_y);
 }
 
 // Shirley and Chiu, "A Low Distortion Map Between Disk and Square" (1997). Straight blades spread each

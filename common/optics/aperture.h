@@ -50,12 +50,17 @@ typedef struct {
     float axis[2], blade_turn[2]; // unit vectors: the first flat side's normal, and the turn to the next
     float apothem;                // a flat side's distance from the centre, in radii
     float barrel[2];              // the centre of the opening that makes the cat's eye, in radii
+    float measured_weight;        // of the sprite that the gain was taken from
 } Sprite;
 
 // `off_axis` is the offset from the frame's centre over half its diagonal. For |radius| of 2 or more; cheap
 // enough to call for each highlight. Up to a radius of 16 the weights at whole offsets sum to exactly 1;
 // beyond, to within about a thousandth.
 Sprite aperture_sprite(const Aperture *aperture, float radius, float off_axis_x, float off_axis_y);
+
+// The same, quicker when `like` is a large sprite of this aperture on the same side of focus. It may be NULL.
+Sprite aperture_sprite_like(const Sprite *like, const Aperture *aperture, float radius, float off_axis_x,
+                            float off_axis_y);
 
 // The same with a gain of 1, so that its weights are transmissions from 0 to 1. Costs next to nothing.
 Sprite aperture_stencil(const Aperture *aperture, float radius, float off_axis_x, float off_axis_y);

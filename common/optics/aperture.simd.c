@@ -82,8 +82,17 @@ void SIMD(sprite_row)(const Sprite *sprite, float x, float y, int count, float *
     float level = has_picture ? picture_level(sprite) : 0, outer = has_picture ? aperture->picture_extent : 1;
     float step = aperture->squeeze / sprite->radius;
     vfloat down = vsplat(y / sprite->radius);
+    // Most of a large, evenly lit shape lies well inside or outside its outline.
+    bool is_even = !has_picture && aperture->cats_eye == 0 && aperture->rim == 0;
+    float ramp = max_float(aperture->squeeze, 1) / fabsf(sprite->radius);
+    float inside = max_float((sprite->apothem > 0 ? sprite->apothem : 1) - ramp, 0), outside = 1 + 2 * ramp;
     for (int index = 0; index < round_up(count, SIMD_MOST_LANES); index += LANES) {
         vfloat offset = vlanes() + (x + (float)index), across = offset * step;
+        vfloat squared = across * across + down * down;
+        if (is_even && !vany((squared >= inside * inside) & (squared <= outside * outside))) {
+            vstore(weights + index, vkeep(squared < inside * inside, vsplat(sprite->gain)));
+            continue;
+        }
         Gauge gauge = circle_gauge(across, down);
         if (sprite->apothem > 0)
             gauge = blade_gauge(sprite, across, down, gauge);

@@ -85,6 +85,13 @@ static float part_on_side(int offset, bool positive) {
     return offset == 0 ? 0.5f : (float)((offset > 0) == positive);
 }
 
+static float sector_weight(float weights[SIDE][ROW], int side, int sector, int x, int y) {
+    return abs(y) > KERNEL_REACH
+               ? 0
+               : weights[y + KERNEL_REACH][x + KERNEL_REACH] * part_on_side(side * x, sector & 1) *
+                     part_on_side(side * y, sector & 2);
+}
+
 void slice_kernel_make(const Pupil *pupil, int slice, int row_stride, SliceKernel *kernel) {
     float weights[SIDE][ROW];
     make_weights(pupil, slice, weights);
@@ -94,15 +101,18 @@ void slice_kernel_make(const Pupil *pupil, int slice, int row_stride, SliceKerne
         Sector *sector = &kernel->sectors[index];
         float sum = 0;
         sector->count = 0;
-        for (int y = -KERNEL_REACH; y <= KERNEL_REACH; y++) {
+        for (int y = 1 - KERNEL_REACH - TAP_ROWS; y <= KERNEL_REACH; y++) {
             for (int x = -KERNEL_REACH; x <= KERNEL_REACH; x++) {
-                float weight = weights[y + KERNEL_REACH][x + KERNEL_REACH] *
-                               part_on_side(side * x, index & 1) * part_on_side(side * y, index & 2);
-                if (!(weight > 0))
-                    continue;
-                sector->taps[sector->count++] = (Tap){-(y * row_stride + x), weight};
-                kernel->reach = max_int(kernel->reach, max_int(abs(x), abs(y)));
-                sum += weight;
+                Tap tap = {-(y * row_stride + x)};
+                float most = 0;
+                for (int row = 0; row < TAP_ROWS; row++)
+                    most =
+                        max_float(tap.weights[row] = sector_weight(weights, side, index, x, y + row), most);
+                if (most > 0)
+                    sector->taps[sector->count++] = tap;
+                if (tap.weights[0] > 0)
+                    kernel->reach = max_int(kernel->reach, max_int(abs(x), abs(y)));
+                sum += tap.weights[0];
             }
         }
         sector->to_fraction = sum > 0 ? 1 / sum : 0;

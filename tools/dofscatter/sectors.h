@@ -8,11 +8,15 @@
 #include "defocus/scene.h"
 #include "slice_radii.h"
 
-enum { SECTORS = 4, MOST_TAPS = (KERNEL_REACH + 1) * (KERNEL_REACH + 1) };
+enum {
+    SECTORS = 4,
+    TAP_ROWS = 2, // that are blurred together, since loads and not sums limit the speed
+    MOST_TAPS = (KERNEL_REACH + 1) * (KERNEL_REACH + TAP_ROWS)
+};
 
 typedef struct {
-    int offset; // from the cell being lit to the cell that lights it
-    float weight;
+    int offset;              // from the cell being lit to the cell that lights it
+    float weights[TAP_ROWS]; // for that cell, and those below it
 } Tap;
 
 typedef struct {

@@ -56,9 +56,10 @@ static Highlight *add_highlight(const Surfaces *surfaces, int x, int y, float po
     float off_axis[2], radius = reach_at(position) / surfaces->extent;
     radius = copysignf(sqrtf(max_float(radius * radius - RIM_VARIANCE, radius * radius / 2)), radius);
     off_axis_position(scene->display, (float)x, (float)y, off_axis);
+    Sprite sprite = aperture_sprite_like(found->count ? &found->items[found->count - 1].sprite : NULL,
+                                         scene->aperture, radius, off_axis[0], off_axis[1]);
     APPEND(found->items, found->count,
-           (Highlight){x, y, outer_slice(position), transmittance,
-                       .sprite = aperture_sprite(scene->aperture, radius, off_axis[0], off_axis[1])});
+           (Highlight){x, y, outer_slice(position), transmittance, .sprite = sprite});
     return &found->items[found->count - 1];
 }
 

@@ -12,7 +12,7 @@ enum {
     WINDOW_WIDTH = TILE_WIDTH + 2 * WINDOW_LEFT,
     WINDOW_HEIGHT = TILE_HEIGHT + 2 * KERNEL_REACH + 1,
     COARSE_WIDTH = TILE_WIDTH / 2 + 24,
-    COARSE_HEIGHT = TILE_HEIGHT / 2 + 1,
+    COARSE_HEIGHT = TILE_HEIGHT / 2 + TAP_ROWS,
     WEIGHT = 4 // the plane of `sums` after the four values
 };
 
@@ -30,7 +30,7 @@ typedef struct {
                  [TILE_WIDTH]; // the part of the current slice that is seen, for highlights
     float sealed[TILE_HEIGHT][SECTORS][TILE_WIDTH];   // what was open in enclosed pixels
     float occluded[TILE_HEIGHT][SECTORS][TILE_WIDTH]; // the coverage of the occluded samples so far
-    ColumnSet reached[TILE_HEIGHT];                   // the cells that the current slice may light
+    ColumnSet reached[TILE_HEIGHT + 1];               // the cells that the current slice may light
 } Tile;
 
 // Blurs the window and adds it. Keeps `visible` when asked to.

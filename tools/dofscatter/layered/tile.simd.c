@@ -10,6 +10,8 @@
 // proportion.
 #include "tile.h"
 
+#include "simd/load_once.h"
+
 // Less than this of a sector counts as nothing, so that rounding lets no light through a sharp surface.
 #define CLOSED 1e-5f
 // A surface that turns toward a sector is stretched there, and may cover this much more than its samples do.
@@ -94,6 +96,7 @@ static void find_reached(Tile *tile, int reach) {
             set |= set << 1 | set >> 1;
         covered[y] = set >> KERNEL_REACH;
     }
+    tile->reached[tile->cells.height] = 0; // for the odd row of the last pair
     for (int y = 0; y < tile->cells.height; y++) {
         tile->reached[y] = 0;
         for (int from = max_int(y + KERNEL_REACH - reach, 0);
@@ -102,15 +105,16 @@ static void find_reached(Tile *tile, int reach) {
     }
 }
 
+// For TAP_ROWS rows from y.
 VECTOR_INLINE void blur_sector(const Tile *tile, const Sector *sector, int x, int y,
-                               vfloat blurred[SLICE_PLANES]) {
+                               vfloat blurred[TAP_ROWS][SLICE_PLANES]) {
     const float *centre = &tile->window[0][y + KERNEL_REACH][WINDOW_LEFT + x];
-    UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
-        blurred[plane] = vsplat(0);
     for (const Tap *tap = sector->taps; tap < sector->taps + sector->count; tap++) {
-        const float *from = centre + tap->offset;
-        UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
-            blurred[plane] += tap->weight * vload(from + plane * WINDOW_HEIGHT * WINDOW_WIDTH);
+        UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++) {
+            vfloat value = vload_once(centre + tap->offset + plane * WINDOW_HEIGHT * WINDOW_WIDTH);
+            UNROLLED_FOR (int row = 0; row < TAP_ROWS; row++)
+                blurred[row][plane] += tap->weights[row] * value;
+        }
     }
 }
 
@@ -148,29 +152,38 @@ VECTOR_INLINE void add_sums(Tile *tile, int x, int y, const vfloat sums[5]) {
 }
 
 static void add_full_slice(Tile *tile, Pass pass) {
-    for (int y = 0; y < tile->box.height; y++) {
+    for (int y = 0; y < tile->box.height; y += TAP_ROWS) {
         for (int x = 0; x < tile->box.width; x += LANES) {
-            if (!(tile->reached[y] >> x & VECTOR_COLUMNS) || !is_open(tile, x, y))
+            bool lit[TAP_ROWS], any = false;
+            UNROLLED_FOR (int row = 0; row < TAP_ROWS; row++)
+                any |= lit[row] = tile->reached[y + row] >> x & VECTOR_COLUMNS && is_open(tile, x, y + row);
+            if (!any)
                 continue;
-            vfloat sums[5] = {0}, blurred[SLICE_PLANES];
+            vfloat sums[TAP_ROWS][5] = {0};
             for (int sector = 0; sector < SECTORS; sector++) {
+                vfloat blurred[TAP_ROWS][SLICE_PLANES] = {0};
                 blur_sector(tile, &pass.kernel->sectors[sector], x, y, blurred);
-                add_sector(tile, pass, sector, x, y, blurred, sums);
+                UNROLLED_FOR (int row = 0; row < TAP_ROWS; row++)
+                    if (lit[row])
+                        add_sector(tile, pass, sector, x, y + row, blurred[row], sums[row]);
             }
-            add_sums(tile, x, y, sums);
+            UNROLLED_FOR (int row = 0; row < TAP_ROWS; row++)
+                if (lit[row])
+                    add_sums(tile, x, y + row, sums[row]);
         }
     }
 }
 
 static void blur_coarse_slice(Tile *tile, const SliceKernel *kernel) {
-    for (int y = 0; y < tile->cells.height; y++) {
+    for (int y = 0; y < tile->cells.height; y += TAP_ROWS) {
         for (int x = 0; x < tile->cells.width; x += LANES) {
             for (int sector = 0; sector < SECTORS; sector++) {
-                vfloat blurred[SLICE_PLANES] = {0};
-                if (tile->reached[y] >> x & VECTOR_COLUMNS)
+                vfloat blurred[TAP_ROWS][SLICE_PLANES] = {0};
+                if ((tile->reached[y] | tile->reached[y + 1]) >> x & VECTOR_COLUMNS)
                     blur_sector(tile, &kernel->sectors[sector], x, y, blurred);
-                UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
-                    vstore(&tile->coarse[y][sector][plane][x], blurred[plane]);
+                UNROLLED_FOR (int row = 0; row < TAP_ROWS; row++)
+                    UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
+                        vstore(&tile->coarse[y + row][sector][plane][x], blurred[row][plane]);
             }
         }
     }
