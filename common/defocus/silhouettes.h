@@ -11,7 +11,7 @@ SIMD_KERNEL(void, outline_radius_row, (const DefocusScene *scene, int y, float *
 #define SILHOUETTE_PIXELS 1.0f
 #define SILHOUETTE_SHARE 0.05f
 
-enum { ENCLOSED_REACH = 3 };
+enum { ENCLOSED_REACH = 3 }; // that goes with ENCLOSED_RADIUS
 #define ENCLOSED_RADIUS 2.5f
 #define SLIGHT_GAP 0.002f // of a pixel, which is not worth asking whether it is enclosed
 
@@ -37,21 +37,27 @@ VECTOR_INLINE vfloat silhouette_jump(vfloat radius) {
     return SILHOUETTE_PIXELS + SILHOUETTE_SHARE * vabs(radius);
 }
 
-// Whether all values within ENCLOSED_REACH are at most `most` in size, or those nearer smaller in proportion.
-// For radii and ENCLOSED_RADIUS, no ray of such a pixel can get past what is there: a gap that uneven radii
-// leave is no view of the distance.
-VECTOR_INLINE vint is_enclosed(const float *centre, ptrdiff_t stride, float most) {
-    vfloat largest = vabs(vload(centre));
+// Picks those of `lanes` around which no ray can get past what is there, so that a gap which uneven radii
+// leave is no view of the distance. That holds if all radii within some reach are smaller than the reach, and
+// none lies past ENCLOSED_RADIUS. `last` is that radius in the plane's units.
+VECTOR_INLINE vint enclosed_among(vint lanes, const float *centre, ptrdiff_t stride, float last,
+                                  int most_reach) {
+    vfloat least = vload(centre), greatest = least;
+    float per_pixel = last / ENCLOSED_REACH;
     vint enclosed = {0};
-    for (int reach = 1; reach <= ENCLOSED_REACH && vany(~enclosed & (largest <= most)); reach++) {
+    for (int reach = 1; reach <= most_reach && vany(lanes & ~enclosed & (greatest <= last) &
+                                                    (-least <= per_pixel * (float)most_reach));
+         reach++) {
         for (int along = -reach; along < reach; along++) {
             ptrdiff_t step = along - reach * stride, turned = reach + along * stride;
-            largest = vmax(vmax(largest, vmax(vabs(vload(centre + step)), vabs(vload(centre - step)))),
-                           vmax(vabs(vload(centre + turned)), vabs(vload(centre - turned))));
+            vfloat sides[4] = {vload(centre + step), vload(centre - step), vload(centre + turned),
+                               vload(centre - turned)};
+            least = vmin(least, vmin(vmin(sides[0], sides[1]), vmin(sides[2], sides[3])));
+            greatest = vmax(greatest, vmax(vmax(sides[0], sides[1]), vmax(sides[2], sides[3])));
         }
-        enclosed |= largest <= most * (float)reach / ENCLOSED_REACH;
+        enclosed |= (greatest <= last) & (vmax(greatest, -least) <= per_pixel * (float)reach);
     }
-    return enclosed;
+    return lanes & enclosed;
 }
 
 VECTOR_INLINE vfloat brightness_of(const vfloat color[4]) {

@@ -191,8 +191,9 @@ VECTOR_INLINE void seal(const GatherPlan *plan, int x, int y, int count, vfloat 
     const Plane *bins = &plan->depths.plane;
     UNROLLED_FOR (int row = 0; row < GATHER_ROWS; row++) {
         vint gap = (room[row] > SLIGHT_GAP) & (room[row] < 1);
-        if (!vany(gap) ||
-            !vany(gap &= is_enclosed(plane_row(bins, y + row) + x, bins->stride, LAST_ENCLOSED_BIN)))
+        gap = enclosed_among(gap, plane_row(bins, y + row) + x, bins->stride, LAST_ENCLOSED_BIN,
+                             ENCLOSED_REACH);
+        if (!vany(gap))
             continue;
         for (int index = 0; index < count; index++)
             stack->layers[index].shares[row] /= 1 - vkeep(gap, room[row]);

@@ -61,10 +61,8 @@ void SIMD(near_far_add_row)(const NearFar *near_far, int y, const Plane result[4
         vfloat near_share = share_behind(&room, near[GRID_WEIGHT]);
         vfloat sharp_share = share_behind(&room, sharp) * sharp;
         // A gap between uneven radii is closed by the pixel's own small blur.
-        vint gap = (room > SLIGHT_GAP) & (sharp > 0);
-        if (vany(gap))
-            gap &= is_enclosed(plane_row(&near_far->radii.plane, y) + x, near_far->radii.plane.stride,
-                               ENCLOSED_RADIUS);
+        vint gap = enclosed_among((room > SLIGHT_GAP) & (sharp > 0), plane_row(&near_far->radii.plane, y) + x,
+                                  near_far->radii.plane.stride, ENCLOSED_RADIUS, ENCLOSED_REACH);
         sharp_share += vkeep(gap, room);
         room = vkeep(~gap, room);
         vfloat middle_share = share_behind(&room, middle[GRID_WEIGHT]);

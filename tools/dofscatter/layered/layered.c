@@ -137,8 +137,8 @@ static void add_samples(Painter *painter, Samples samples, SliceSet present) {
     add_group(painter, present & slice_range(-LAST_FULL_SLICE, LAST_ENCLOSED_SLICE), samples);
     SliceSet around[SAMPLE_KINDS];
     slices_under(surfaces, painter->tile.box, around);
-    bool sealed = present & slice_range(LAST_ENCLOSED_SLICE + 1, LAST_SLICE) &&
-                  around[SAMPLES_VISIBLE] & slice_range(-LAST_ENCLOSED_SLICE, LAST_ENCLOSED_SLICE) &&
+    bool sealed = slices_of_any_kind(around) & slice_range(LAST_ENCLOSED_SLICE + 1, LAST_SLICE) &&
+                  around[SAMPLES_VISIBLE] & slice_range(-LAST_FULL_SLICE - 1, LAST_ENCLOSED_SLICE) &&
                   SIMD(tile_seal)(&painter->tile, surfaces);
     add_group(painter, present & slice_range(LAST_ENCLOSED_SLICE + 1, LAST_FULL_SLICE), samples);
     for (int level = 1; level < LEVEL_COUNT; level++)

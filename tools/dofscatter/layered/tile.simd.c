@@ -19,6 +19,10 @@
 // Half over the distance of a sector's centre from the lens's axes, which is 4 / (3 pi).
 #define SECTOR_BLEND 1.18f
 
+// A curved surface in front of focus leaves gaps of up to this between its slices, which are sought farther.
+#define WIDEST_SEAM 0.05f
+enum { SEAM_REACH = 12 };
+
 #define VECTOR_COLUMNS ((1U << LANES) - 1)
 
 void SIMD(tile_start)(Tile *tile, bool is_deep) {
@@ -56,12 +60,13 @@ bool SIMD(tile_seal)(Tile *tile, const Surfaces *surfaces) {
             vfloat open = {0};
             UNROLLED_FOR (int sector = 0; sector < SECTORS; sector++)
                 open += vload(&tile->open[y][sector][x]);
-            vint gap = (open > SLIGHT_GAP * SECTORS) & (open < SECTORS);
-            if (vany(gap))
-                gap &= is_enclosed(scene->radius.pixels + at, stride, most);
-            if (vany(gap) && scene->coverage)
-                gap &= is_enclosed(scene->coverage->other_radius.pixels + at, stride,
-                                   most / scene->radius_scale);
+            vint gap = (open > SLIGHT_GAP * SECTORS) & (open < SECTORS),
+                 seam = gap & (open < WIDEST_SEAM * SECTORS);
+            gap = enclosed_among(gap & ~seam, scene->radius.pixels + at, stride, most, ENCLOSED_REACH) |
+                  enclosed_among(seam, scene->radius.pixels + at, stride, most, SEAM_REACH);
+            if (scene->coverage)
+                gap = enclosed_among(gap, scene->coverage->other_radius.pixels + at, stride,
+                                     most / scene->radius_scale, SEAM_REACH);
             if (!vany(gap))
                 continue;
             if (!any)
