@@ -56,3 +56,10 @@ pane() {
     pane "$(awk 'BEGIN { for (x = 16; x < 48; x++) printf "@%d,16,1,32=%.7f", x, 2 + (x - 32)^2 * 2e-5 }')" >in.exr
     near "$(coc "${LENS[@]}" in.exr | exrvalue - coc 32,38)" 0 0.01
 }
+
+@test "a frameless mirror in focus keeps its sharp outline" {
+    mkexr Y=0.1@$PANE=1 Z=8@$PANE=2 "Denoising Depth.Z=7.9@$PANE=2.9" | coc "${LENS[@]}" --tee in.exr | dofscatter -o out.exr
+    near "$(exrvalue in.exr coc 32,32)" 7.4 0.1
+    near "$(exrvalue out.exr Y 16,32)" 1 0.02
+    near "$(exrvalue out.exr Y 15,32)" 0.1 0.02
+}

@@ -19,6 +19,8 @@ typedef struct {
     uint8_t *marks;
     Point *points;
     size_t count;
+    EdgePoint *edge;
+    int edge_count;
 } Region;
 
 // Inverse depth is linear across a plane's picture.
@@ -102,6 +104,7 @@ static void mark_rim(const Region *region, const PlaneFit *fit, Point point) {
 
 static bool mark_if_flat(Region *region, int x, int y) {
     region->count = 0;
+    region->edge_count = 0;
     visit(region, x, y);
     for (size_t done = 0; done < region->count; done++)
         for (int side = 0; side < 4; side++)
@@ -114,26 +117,30 @@ static bool mark_if_flat(Region *region, int x, int y) {
         return false;
     for (const Point *point = region->points; point < region->points + region->count; point++) {
         *mark_at(region, point->x, point->y) = MARK_FLAT;
-        bool at_edge = false;
         for (int side = 0; side < 4; side++) {
-            Mark beside =
-                *mark_at(region, point->x + (side == 0) - (side == 1), point->y + (side == 2) - (side == 3));
-            at_edge |= beside != MARK_VISITED && beside != MARK_FLAT;
-        }
-        if (at_edge)
+            EdgePoint edge = {point->x, point->y, {(side == 0) - (side == 1), (side == 2) - (side == 3)}};
+            Mark beside = *mark_at(region, edge.x + edge.outward[0], edge.y + edge.outward[1]);
+            if (beside == MARK_VISITED || beside == MARK_FLAT)
+                continue;
+            APPEND(region->edge, region->edge_count, edge);
             mark_rim(region, &fit, *point);
+        }
     }
     return true;
 }
 
-int mark_flat_regions(const Plane *inverse_depth, float focal, float precision, uint8_t *marks) {
+int mark_flat_regions(const Plane *inverse_depth, float focal, float precision, uint8_t *marks,
+                      EdgeVisitor *visit_edge, void *context) {
     size_t pixels = (size_t)inverse_depth->width * (size_t)inverse_depth->height;
     Region region = {inverse_depth, focal, precision, marks, memory_allocate(sizeof(Point) * pixels)};
     int count = 0;
-    for (size_t at = 0; at < pixels; at++)
-        if (marks[at] == MARK_CANDIDATE)
-            count += mark_if_flat(&region, (int)(at % (size_t)inverse_depth->width),
-                                  (int)(at / (size_t)inverse_depth->width));
+    for (size_t at = 0, width = (size_t)inverse_depth->width; at < pixels; at++) {
+        if (marks[at] == MARK_CANDIDATE && mark_if_flat(&region, (int)(at % width), (int)(at / width))) {
+            visit_edge(context, region.edge, region.edge_count);
+            count++;
+        }
+    }
     memory_free(region.points);
+    memory_free(region.edge);
     return count;
 }

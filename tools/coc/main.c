@@ -126,6 +126,17 @@ static void store_radius(const Shot *shot, Frame *frame, Take *take, const Radiu
         add_preview(take, radius);
 }
 
+static Plane look_through_glass(const Shot *shot, const Take *take, const Channel *depth) {
+    const Camera *camera = &take->camera;
+    Projection projection;
+    Lens lens = {camera->focal, settings.ranges.count ? NAN : camera->fstop, camera->sensor, INFINITY,
+                 camera->meters_per_unit};
+    if (!camera_projection(camera, take->part, &projection))
+        return (Plane){0};
+    return see_through_depth(take->frame, shot->roles, depth, &projection,
+                             (float)lens_blur_gain(&lens, take->part->display_window.width));
+}
+
 // Without `wanted` it only measures, for the frames that follow.
 static void add_radius(Shot *shot, Frame *frame, int view, bool wanted) {
     double start = seconds_now();
@@ -136,10 +147,8 @@ static void add_radius(Shot *shot, Frame *frame, int view, bool wanted) {
                                                 : take.depth.part;
     take.camera = shot_camera(shot, &take);
     DepthSource source = shot_depth(shot, &take);
-    Projection projection;
-    if (!settings.plain_depth && !take.part->deep.starts && source.encoding.type == DEPTH_PLANAR &&
-        camera_projection(&take.camera, take.part, &projection))
-        source.seen = see_through_depth(frame, shot->roles, source.depth, &projection);
+    if (!settings.plain_depth && !take.part->deep.starts && source.encoding.type == DEPTH_PLANAR)
+        source.seen = look_through_glass(shot, &take, source.depth);
     RadiusCurve curve = shot_curve(shot, &take, &source);
     if (wanted)
         store_radius(shot, frame, &take, &curve, &source);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "flat_regions.h"
 #include "kernels/convert.h"
+#include "outlines.h"
 #include "renderers/light_passes.h"
 
 #define LEAST_BEYOND 0.03f // of a surface's distance, by which a path must go on
@@ -168,7 +168,7 @@ static Layer optional_layer(const Frame *frame, const RoleChoices *roles, const 
 }
 
 Plane see_through_depth(const Frame *frame, const RoleChoices *roles, const Channel *depth,
-                        const Projection *projection) {
+                        const Projection *projection, float gain) {
     Passes passes = {depth, optional_layer(frame, roles, "Denoising Depth").channels[0],
                      .projection = projection, depth->window};
     if (!passes.path || passes.path == depth)
@@ -191,13 +191,18 @@ Plane see_through_depth(const Frame *frame, const RoleChoices *roles, const Chan
         plane_free(&scratch);
     }
     plane_extend_edges(&paths.inverse);
+    Layer color;
+    role_find(frame, roles, ROLE_COLOR, &color, &(Error){0});
+    Outlines outlines = {&color, passes.window, &paths.inverse};
     int count = any ? mark_flat_regions(&paths.inverse, projection->focal[0],
-                                        depth->type == PIXEL_HALF ? 5e-4f : 2e-6f, paths.marks)
+                                        depth->type == PIXEL_HALF ? 5e-4f : 2e-6f, paths.marks, outlines_note,
+                                        &outlines)
                     : 0;
     verbose("%s: glass and mirrors: %d flat, seen through by %s%s%s", frame->origin, count, passes.path->name,
             passes.normal.part ? ", its normal" : "",
             passes.transmission.part ? ", the transmission colour" : "");
     Plane seen = count ? resolve(&paths) : (Plane){0};
+    outlines_limit(&outlines, gain, &seen);
     plane_free(&paths.inverse);
     plane_free(&paths.beyond);
     plane_free(&paths.solid);
