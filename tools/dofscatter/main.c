@@ -18,8 +18,8 @@ static const Option options[] = {
      .choice = &settings.method, .choices = method_names},
     {"behind", "FILE",
      "a frame or sequence with its own coc that lies behind the input: a layer to composite it over or, if "
-     "the "
-     "input is opaque, a clean plate of what its foreground hides; may be repeated",
+     "the input is opaque, a clean plate of what its foreground hides; deep ones are merged by depth; may "
+     "be repeated",
      .texts = &settings.behind, .is_file = true},
     {"aov", "LAYERS", "more layers to blur, joined by commas, or all for every light pass and Cryptomatte",
      .texts = &settings.passes},
@@ -33,17 +33,17 @@ static const Tool tool = {
     .summary = "defocus a frame as its lens would have",
     .description =
         "Spreads every pixel over the aperture's shape, at the radius in the coc channel. Near things hide "
-        "far "
-        "ones, antialiased silhouettes are taken apart into their two surfaces, and the background is "
-        "continued "
-        "behind blurred foregrounds. Colour is premultiplied, and a tight data window grows to hold the "
-        "blur.\n\n"
+        "far ones, antialiased silhouettes are taken apart into their two surfaces, and the background is "
+        "continued behind blurred foregrounds. Colour is premultiplied, and a tight data window grows to "
+        "hold the blur.\n\n"
+        "A deep frame is blurred sample by sample, and comes out flat. In a flat frame, Mist or Denoising "
+        "Depth finds hair. --layer takes several view layers, front first, and composites them.\n\n"
         "Layers named with --aov get the very same blur, so light passes still add up to the picture. "
-        "Cycles' "
-        "light and colour passes are blurred as products, and Cryptomatte as a coverage for each id.",
+        "Cycles' light and colour passes are blurred as products, and Cryptomatte as a coverage for each id.",
     .examples =
         "coc --focal 50 --fstop 1.4 --focus 0.96 shot.exr | dofscatter --blades 6 | tonemap -o shot.png\n"
         "coc shot.####.exr | dofscatter --aov all -o blurred.####.exr\n"
+        "coc --layer char,bg shot.exr | dofscatter --layer char,bg -o blurred.exr\n"
         "coc set.exr -o set.coc.exr && coc actor.exr | dofscatter --behind set.coc.exr -o shot.exr",
     .tables = {options, aperture_options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_COC),
