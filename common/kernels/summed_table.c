@@ -22,10 +22,10 @@ SummedTable summed_table_new(int width, int height, int components, CellReader *
         }
 #pragma omp for
         for (int first = 0; first < row_length; first += COLUMN_RUN)
-            for (int y = 1; y <= height; y++)
-                SIMD(add_earlier)
-                (summed_table_entry(&table, 0, y) + first, row_length,
-                 min_int(COLUMN_RUN, row_length - first));
+            for (int y = 1; y <= height; y++) {
+                int count = min_int(COLUMN_RUN, row_length - first);
+                SIMD(add_earlier)(summed_table_entry(&table, 0, y) + first, row_length, count);
+            }
     }
     return table;
 }

@@ -44,7 +44,7 @@ void outlines_note(void *context, const EdgePoint *points, int count) {
         outlines->distance = plane_filled(outlines->window.width, outlines->window.height, 1, INFINITY);
     for (const EdgePoint *point = points; excess > 0 && point < points + count; point++)
         if (is_free(outlines, point))
-plane_row(&outlines->distance, point->y + point->outward[1])[point->x + point->outward[0]] = 0;
+            plane_row(&outlines->distance, point->y + point->outward[1])[point->x + point->outward[0]] = 0;
 }
 
 // Two sweeps of a chamfer distance, within what is seen through.

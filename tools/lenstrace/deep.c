@@ -110,10 +110,11 @@ static void store_samples(Part *part, const SampleRow *rows, const Output *outpu
     channel_allocate_samples(channel, &part->deep);
 #pragma omp parallel for
     for (int y = 0; y < part->data_window.height; y++)
-        for (uint32_t index = 0; index < rows[y].count; index++)
-            SIMD(floats_to_stored)
-            ((const float *)((const char *)&rows[y].samples[index] + output->offset), channel->type,
-             channel_sample(channel, *deep_row_starts(&part->deep, y) + index), 1);
+        for (uint32_t index = 0; index < rows[y].count; index++) {
+            const float *value = (const float *)((const char *)&rows[y].samples[index] + output->offset);
+            void *stored = channel_sample(channel, *deep_row_starts(&part->deep, y) + index);
+            SIMD(floats_to_stored)(value, channel->type, stored, 1);
+        }
 }
 
 void deep_render(const Exposure *exposure, Part *part, unsigned roles, bool all_float, Progress *progress,

@@ -19,9 +19,6 @@ enum {
 __extension__ typedef unsigned __int128 ColumnSet; // bit 0 is the tile's first column of cells
 
 typedef struct {
-    Box box;   // in pixels
-    Box cells; // that the current slice must be blurred in
-
     _Alignas(64) float window[SLICE_PLANES][WINDOW_HEIGHT][WINDOW_WIDTH]; // the slice, around those cells
     float coarse[COARSE_HEIGHT][SECTORS][SLICE_PLANES][COARSE_WIDTH];     // blurred, before it is enlarged
     float sums[TILE_HEIGHT][5][TILE_WIDTH];
@@ -31,6 +28,9 @@ typedef struct {
     float sealed[TILE_HEIGHT][SECTORS][TILE_WIDTH];   // what was open in enclosed pixels
     float occluded[TILE_HEIGHT][SECTORS][TILE_WIDTH]; // the coverage of the occluded samples so far
     ColumnSet reached[TILE_HEIGHT + 1];               // the cells that the current slice may light
+
+    Box box;   // in pixels
+    Box cells; // that the current slice must be blurred in
 } Tile;
 
 // Blurs the window and adds it. Keeps `visible` when asked to.

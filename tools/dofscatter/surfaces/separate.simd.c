@@ -99,10 +99,11 @@ VECTOR_INLINE vint take_measured(const DefocusScene *scene, ptrdiff_t at, Split 
 VECTOR_INLINE Split split_pixels(const Surfaces *surfaces, const Patch *patch, int x, int y, Search *search) {
     ptrdiff_t at = y * surfaces->parts.stride + x;
     vfloat radius = vload(surfaces->scene->radius.pixels + at);
+    const Coverage *coverage = surfaces->scene->coverage;
     // A deep frame's layers are not mixed, and need only what lies behind them.
     Split split = surfaces->deep ? (Split){.front_radius = radius, .back_radius = radius, .share = vsplat(1)}
                                  : find_edges(surfaces, at);
-    vint measured = surfaces->scene->coverage ? take_measured(surfaces->scene, at, &split) : (vint){0};
+    vint measured = coverage ? take_measured(surfaces->scene, at, &split) : (vint){0};
     const Backdrop *backdrop = &search->backdrop;
     update_search(surfaces, patch, x, y, &split, search);
     split.back_radius = vselect(backdrop->found & ~split.edge, hidden_radius(backdrop, split.front_radius),
@@ -112,9 +113,8 @@ VECTOR_INLINE Split split_pixels(const Surfaces *surfaces, const Patch *patch, i
     split.near_light = patch->near_light;
     if (vany(split.edge))
         SIMD(unmix)(surfaces, at, backdrop, &split);
-    if (vany(measured))
-        SIMD(unmix_measured)
-    (surfaces, at, measured, vload(surfaces->scene->coverage->share.pixels + at), &split);
+    if (coverage && vany(measured))
+        SIMD(unmix_measured)(surfaces, at, measured, vload(coverage->share.pixels + at), &split);
     return split;
 }
 
