@@ -1,3 +1,4 @@
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -5,17 +6,20 @@
 #include "exrdiff/report/outputs.h"
 #include "frame_pairs.h"
 #include "measure.h"
+#include "sequence/pattern.h"
 #include "sequence/spacing.h"
+#include "suite.h"
 
 enum { STATUS_DIFFERENT = 1, STATUS_TROUBLE = 2 };
 
 static Thresholds thresholds;
 static PairingRules rules;
-static Outputs outputs;
+static Outputs outputs = {.report.thresholds = &thresholds};
 static struct {
     TextList tolerances, only, ignore;
     const char *outliers;
     int range, metrics;
+    bool allow_noise;
 } typed;
 
 static const char *const range_names[] = {"auto", "hdr", "ldr", NULL};
@@ -35,6 +39,12 @@ static const Option options[] = {
     {"max-flip", "VALUE", "the largest mean FLIP, from 0 to 1", .number = LIMIT(METRIC_FLIP)},
     {"max-flicker", "VALUE", "the largest change in the error from one frame to the next",
      .number = LIMIT(METRIC_FLICKER)},
+    {"max-blotch", "CODES",
+     "the largest smoothed error that one pixel in a thousand may exceed, in codes of 255",
+     .number = LIMIT(METRIC_BLOTCH)},
+    {"allow-noise", NULL,
+     "pass if sampling noise explains the difference, and otherwise say where it does not",
+     .flag = &typed.allow_noise},
     {"tolerance", "LAYERS:LIMITS",
      "other thresholds for some layers, as in N,albedo:min-psnr=30,max-abs=0.5; Z=0.01 is short for "
      "Z:max-abs=0.01",
@@ -51,7 +61,7 @@ static const Option options[] = {
      "whether colour is linear light or encoded for a display; auto takes PNG and tone-mapped frames as ldr",
      "auto", .choice = &typed.range, .choices = range_names},
     {"metrics", NULL,
-     "what to measure besides what the thresholds need; otherwise plain (no SSIM, FLIP or flicker), or all "
+     "what to measure besides what the thresholds need; otherwise plain (no SSIM, FLIP, flicker or blotch), or all "
      "with --json, --csv or --report",
      .choice = &typed.metrics, .choices = metric_set_names},
     {"json", NULL, "print one JSON object a line for each frame", .flag = &outputs.json},
@@ -59,9 +69,10 @@ static const Option options[] = {
      .is_output = true},
     {"junit", "FILE", "write JUnit XML, with a test case for each frame; - is standard output",
      .text = &outputs.junit, .is_output = true},
-    {"heatmap", "FILE.png", "draw each pixel's worst FLIP in any layer; a sequence needs #### in the name",
+    {"heatmap", "FILE.png",
+     "draw each pixel's worst FLIP in any layer; a sequence needs #### in the name, and folders a folder",
      .text = &outputs.heatmap, .is_output = true},
-    {"report", "DIR", "write DIR/index.html, with the frames sorted by error, a plot and a wipe",
+    {"report", "DIR", "write DIR/index.html, with the frames sorted by error, a viewer and a plot",
      .text = &outputs.report_folder},
     {"report-frames", "N", "how many of the worst frames have their pictures in the report", "8",
      .integer = &outputs.report.most, .minimum = 0, .maximum = 1000},
@@ -74,12 +85,14 @@ static const Tool tool = {
     .operands = "TEST REFERENCE",
     .description =
         "TEST and REFERENCE are EXR or PNG files or sequences, or - for a stream on standard input. Channels "
-        "are matched by name, and colour by its role. PNG values are compared as stored, over 0..1.\n\n"
+        "are matched by name, and colour by its role. PNG values are compared as stored, over 0..1. Two folders are compared as a test suite, by relative path.\n\n"
         "Thresholds apply to every channel of every frame. With none, any difference fails. A missing frame "
         "or channel, unequal windows, and a NaN or infinity against anything else fail at any threshold.\n\n"
         "The exit status is 0 within tolerance, 1 for a difference and 2 for trouble.",
     .examples = "exrdiff test.exr reference.exr\n"
                 "exrdiff --min-psnr 40 --tolerance Z=0.001 final.####.exr reference.####.exr\n"
+                "exrdiff --allow-noise seed2.exr seed1.exr\n"
+                "exrdiff --min-psnr 45 --junit result.xml renders/ approved/\n"
                 "exrdiff --only color --max-flip 0.05 --report report denoised.####.exr clean.####.exr\n"
                 "tonemap shot.exr | exrdiff --only color --max-abs 0.004 --heatmap heat.png - approved.png",
     .tables = {options},
@@ -96,14 +109,27 @@ static char *joined(const TextList *list) {
     return text;
 }
 
+// Comes first, so that a mistake in the other options leaves no earlier result behind.
+static void start_outputs(const Arguments *arguments) {
+    outputs.test = arguments->operand_count > 0 ? arguments->operands[0] : "";
+    outputs.reference = arguments->operand_count > 1 ? arguments->operands[1] : "";
+    outputs.is_suite = path_is_folder(outputs.test) || path_is_folder(outputs.reference);
+    outputs_start(&outputs);
+}
+
 static void read_options(const Arguments *arguments) {
     if (arguments->operand_count != 2)
         fail_usage("give two inputs, TEST and REFERENCE; - is standard input");
-    outputs.test = arguments->operands[0];
-    outputs.reference = arguments->operands[1];
+    if (outputs.is_suite && path_is_folder(outputs.test) != path_is_folder(outputs.reference))
+        fail_usage("%s: is no folder, though the other input is; give two folders, or two files or sequences",
+                   path_is_folder(outputs.test) ? outputs.reference : outputs.test);
+    if (outputs.is_suite && option_was_given(arguments, "frames"))
+        fail_usage("--frames picks from sequences, and not from folders");
+    rules.spares_names = thresholds.spares_names = outputs.is_suite;
     if (strcmp(outputs.test, "-") == 0 && strcmp(outputs.reference, "-") == 0)
         fail_usage("only one of TEST and REFERENCE can be standard input");
 
+    *LIMIT(METRIC_BIAS) = typed.allow_noise ? BIAS_OF_NOISE : NAN;
     Error error;
     if (!limits_check(&thresholds.limits, &error))
         fail_usage("--%s", error.message);
@@ -133,11 +159,12 @@ static void release(Pairing *pairing) {
     pairing_free(pairing);
 }
 
-// Takes the frames, and leaves them in `previous` if flicker will need them.
-static void compare_frames(Frame *test, Frame *reference, Pairing *previous) {
-    FrameResult result = {(reference->numbered || !test->numbered ? reference : test)->number,
-                          string_copy(test->origin), string_copy(reference->origin)};
+// Takes the frames, and leaves them in `previous` if flicker will need them. `suite` may be NULL.
+static void compare_frames(Frame *test, Frame *reference, FrameResult result, Pairing *previous,
+                           Suite *suite) {
     Pairing pairing = pairing_make(test, reference, &rules, &result);
+    if (suite)
+        suite_note_names(suite, &pairing);
     Heat heat = {0};
     measure_frame(&pairing, previous, &thresholds, outputs.measured,
                   outputs.heatmap || outputs.report_folder ? &heat : NULL, &result);
@@ -149,12 +176,20 @@ static void compare_frames(Frame *test, Frame *reference, Pairing *previous) {
         release(previous);
 }
 
+// Gives it the scores of a frame that cannot be compared.
+static void add_uncompared(FrameResult result, const Frame *frame) {
+    result.worst = scores_worst(outputs.measured);
+    result.color = scores_none();
+    result.severity = INFINITY;
+    outputs_add(&outputs, result, frame, &(Pairing){0}, &(Heat){0});
+}
+
 static void fail_lone_frame(Frame *frame, bool is_test) {
-    FrameResult result = {frame->number, .worst = scores_worst(outputs.measured), .color = scores_none()};
+    FrameResult result = {frame->number};
     *(is_test ? &result.test : &result.reference) = string_copy(frame->origin);
     result_add_failure(&result,
                        string_format("the %s lacks frame %d", is_test ? "reference" : "test", frame->number));
-    outputs_add(&outputs, result, frame, &(Pairing){0}, &(Heat){0});
+    add_uncompared(result, frame);
     frame_free(frame);
 }
 
@@ -165,20 +200,15 @@ static void fail_holes(const FrameList *compared) {
         int missing = frames_missing_before(compared, step, index), end = compared->numbers[index];
         if (!missing)
             continue;
-        FrameResult result = {end - missing * step, string_copy(outputs.test),
-                              .worst = scores_worst(outputs.measured), .color = scores_none()};
+        FrameResult result = {end - missing * step, .test = string_copy(outputs.test)};
         result_add_failure(
             &result, missing == 1 ? string_format("both lack frame %d", result.number)
                                   : string_format("both lack frames %d to %d", result.number, end - step));
-        outputs_add(&outputs, result, NULL, &(Pairing){0}, &(Heat){0});
+        add_uncompared(result, NULL);
     }
 }
 
-int main(int argc, char **argv) {
-    Job *job = job_start(&tool, argc, argv);
-    read_options(&job->arguments);
-    outputs_start(&outputs);
-
+static void compare_sources(Job *job) {
     FramePairs inputs = frame_pairs_open(outputs.test, outputs.reference, &job->source_options);
     Pairing previous = {0};
     FrameList compared = {0};
@@ -189,7 +219,11 @@ int main(int argc, char **argv) {
         if (either->numbered && !job->source_options.frames && !inputs.tickets[frames[1] != NULL].is_chunk)
             APPEND(compared.numbers, compared.count, either->number);
         if (frames[0] && frames[1])
-            compare_frames(frames[0], frames[1], &previous);
+            compare_frames(
+                frames[0], frames[1],
+                (FrameResult){(frames[1]->numbered || !frames[0]->numbered ? frames[1] : frames[0])->number,
+                              .test = string_copy(frames[0]->origin), string_copy(frames[1]->origin)},
+                &previous, NULL);
         else
             fail_lone_frame(frames[0] ? frames[0] : frames[1], frames[0] != NULL);
         if (frames[0])
@@ -200,9 +234,58 @@ int main(int argc, char **argv) {
     fail_holes(&compared);
     frame_list_free(&compared);
     frame_pairs_close(&inputs);
-    thresholds_free(&thresholds);
+}
 
+// Returns false if a file could not be read. The other files are still compared.
+static bool compare_folders(Job *job) {
+    Suite suite = suite_list(outputs.test, outputs.reference);
+    Pairing previous = {0};
+    bool all_read = true, all_compared = true;
+    outputs.is_sequence = true;
+    for (int index = 0; index < suite.count; index++) {
+        const SuiteCase *next = &suite.cases[index];
+        FrameResult result = {index + 1, string_copy(next->path),
+                              next->files[0] ? string_copy(next->files[0]) : NULL,
+                              next->files[1] ? string_copy(next->files[1]) : NULL};
+        int number;
+        if (path_frame_number(next->path, &number))
+            result.number = number;
+        if (index && !paths_share_shot(next->path, next[-1].path))
+            release(&previous);
+        Frame *frames[2];
+        if (!result.test || !result.reference) {
+            result_add_failure(&result,
+                               string_format("the %s lacks this file", result.test ? "reference" : "test"));
+            add_uncompared(result, NULL);
+        } else if (suite_read(next, tool.working_bytes_per_pixel, frames, &result)) {
+            compare_frames(frames[0], frames[1], result, &previous, &suite);
+        } else {
+            warning("%s", result.failures[0]);
+            add_uncompared(result, NULL);
+            all_read = false;
+        }
+        all_compared &= isfinite(outputs.results[index].severity);
+        job_count_frame(
+            job, &(Ticket){.more_follow = index + 1 < suite.count, .frames_left = suite.count - index - 1});
+    }
+    release(&previous);
+    if (all_compared)
+        suite_check_names(&suite, outputs.test, &rules, &thresholds);
+    suite_free(&suite);
+    return all_read;
+}
+
+int main(int argc, char **argv) {
+    Job *job = job_start(&tool, argc, argv);
+    start_outputs(&job->arguments);
+    read_options(&job->arguments);
+    bool all_read = true;
+    if (outputs.is_suite)
+        all_read = compare_folders(job);
+    else
+        compare_sources(job);
     bool passed = outputs_finish(&outputs);
+    thresholds_free(&thresholds);
     job_finish(job);
-    return passed ? 0 : STATUS_DIFFERENT;
+    return !all_read ? STATUS_TROUBLE : passed ? 0 : STATUS_DIFFERENT;
 }

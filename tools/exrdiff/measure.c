@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "exrdiff/metrics/blotch.h"
 #include "exrdiff/metrics/flip.h"
 #include "exrdiff/metrics/ssim.h"
 #include "exrdiff/metrics/tally.h"
@@ -35,14 +36,14 @@ static size_t tally_frame(TallyTask *tasks, int count, Heat *heat) {
     return outliers;
 }
 
-// Over the pixels of `count` channels together.
-static Scores pooled_scores(const TallyTask *tasks, const double *ssims, int count, double flip,
-                            unsigned wanted) {
+// Over the pixels of `count` channels together. `others` holds their scores that no tally gives.
+static Scores pooled_scores(const TallyTask *tasks, const Scores *others, int count, unsigned wanted) {
     Tally sum = {0};
-    double ssim = 0, samples = area(tasks->pair->reference->window) * count;
+    double ssim = 0, bias = NAN, samples = area(tasks->pair->reference->window) * count;
     for (int index = 0; index < count; index++) {
         tally_add(&sum, &tasks[index].tally);
-        ssim += ssims[index] / count;
+        ssim += others[index].of[METRIC_SSIM] / count;
+        bias = fmax(bias, others[index].of[METRIC_BIAS]);
     }
     if (sum.non_finite)
         return scores_worst(wanted);
@@ -52,11 +53,13 @@ static Scores pooled_scores(const TallyTask *tasks, const double *ssims, int cou
                       [METRIC_REL_MSE] = sum.relative / samples,
                       [METRIC_PSNR] = 10 * log10(samples / sum.curved),
                       [METRIC_SSIM] = ssim,
-                      [METRIC_FLIP] = flip,
-                      [METRIC_FLICKER] = tasks->previous ? sqrt(sum.flicker / samples) : NAN}};
+                      [METRIC_FLIP] = others->of[METRIC_FLIP],
+                      [METRIC_FLICKER] = tasks->previous ? sqrt(sum.flicker / samples) : NAN,
+                      [METRIC_BLOTCH] = others->of[METRIC_BLOTCH],
+                      [METRIC_BIAS] = bias}};
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
         double *score = &scores.of[metric];
-        if (!(wanted & METRIC_BIT(metric)))
+        if (!(wanted & METRIC_BIT(metric)) || (metric == METRIC_BIAS && isnan(bias)))
             *score = NAN;
         else if (isnan(*score)) // which would meet every threshold
             *score = metrics[metric].worst;
@@ -66,32 +69,37 @@ static Scores pooled_scores(const TallyTask *tasks, const double *ssims, int cou
     return scores;
 }
 
-static void measure_group(Group group, const TallyTask *tasks, unsigned wanted, Heat *heat,
-                          FrameResult *result) {
-    double ssims[3];
+static void measure_group(Group group, const TallyTask *tasks, const Bias *biases, unsigned wanted,
+                          Heat *heat, FrameResult *result) {
     bool differs = false;
-    for (int index = 0; index < group.count; index++) {
-        bool needed = tasks[index].tally.differing && wanted & METRIC_BIT(METRIC_SSIM);
-        ssims[index] = needed ? ssim_mean(&group.pairs[index]) : 1;
+    for (int index = 0; index < group.count; index++)
         differs |= tasks[index].tally.differing != 0;
-    }
     double flip = differs && wanted & METRIC_BIT(METRIC_FLIP)
                       ? flip_mean(group, heat_plane(heat, group_window(group)))
                       : 0;
+    double blotch = differs && wanted & METRIC_BIT(METRIC_BLOTCH) ? blotch_of(group) : 0;
+    Scores others[3] = {0};
     for (int index = 0; index < group.count; index++) {
         const Tally *tally = &tasks[index].tally;
+        double ssim =
+            tally->differing && wanted & METRIC_BIT(METRIC_SSIM) ? ssim_mean(&group.pairs[index]) : 1;
+        others[index] = (Scores){{[METRIC_SSIM] = ssim,
+                                  [METRIC_FLIP] = flip,
+                                  [METRIC_BLOTCH] = blotch,
+                                  [METRIC_BIAS] = biases[index].score}};
         ChannelResult channel = {string_copy(pair_name(&group.pairs[index])),
-                                 pooled_scores(tasks + index, ssims + index, 1, flip, wanted),
+                                 pooled_scores(tasks + index, others + index, 1, wanted),
                                  tally->differing,
                                  tally->outliers,
                                  tally->non_finite,
-                                 tally->shared_nan};
+                                 tally->shared_nan,
+                                 biases[index]};
         APPEND(result->channels, result->channel_count, channel);
         if (tally->shared_nan)
             WARNING_ONCE("%s: %s has NaN pixels, which count as equal where the reference has them too",
                          result->test, channel.name);
     }
-    Scores scores = pooled_scores(tasks, ssims, group.count, flip, wanted);
+    Scores scores = pooled_scores(tasks, others, group.count, wanted);
     scores_keep_worse(&result->worst, &scores);
     if (group.pairs->names[1].main < COMPONENT_ALPHA)
         scores_keep_worse(&result->color, &scores);
@@ -112,16 +120,28 @@ void measure_frame(const Pairing *pairing, const Pairing *previous, const Thresh
     result->outliers = tally_frame(tasks, pairing->pair_count, heat);
     step_done("errors", &start);
 
+    Bias *biases = NEW_ARRAY(Bias, pairing->pair_count);
+    for (int index = 0; index < pairing->pair_count; index++) {
+        if (isnan(thresholds_for(thresholds, &pairing->pairs[index]).of[METRIC_BIAS]))
+            biases[index].score = NAN;
+        else if (tasks[index].tally.differing)
+            biases[index] = bias_find(&pairing->pairs[index], pairing->pair_count);
+    }
+    if (wanted & METRIC_BIT(METRIC_BIAS))
+        step_done("bias", &start);
+
     result->worst = result->color = scores_none();
     for (int index = 0; index < pairing->group_count; index++) {
         Group group = pairing->groups[index];
-        measure_group(group, tasks + (group.pairs - pairing->pairs), wanted, heat, result);
+        ptrdiff_t first = group.pairs - pairing->pairs;
+        measure_group(group, tasks + first, biases + first, wanted, heat, result);
     }
     if (wanted & ~METRICS_PLAIN)
-        step_done("SSIM and FLIP", &start);
+        step_done("SSIM, FLIP and blotch", &start);
     // Frames that differ in their layout alone must not have the scores of equal ones.
     if (result->failure_count && !(result->worst.of[METRIC_MAX_ABS] > 0))
         result->worst = scores_worst(wanted);
     thresholds_judge(thresholds, pairing->pairs, pixels, result);
+    memory_free(biases);
     memory_free(tasks);
 }

@@ -160,12 +160,15 @@ static void pad_windows(const Match *matches, int count, const char *origin) {
 
 Pairing pairing_make(Frame *test, Frame *reference, const PairingRules *rules, FrameResult *result) {
     Inventory inventories[2] = {inventory_take(test), inventory_take(reference)};
-    if (rules->only)
+    if (rules->only && !rules->spares_names)
         check_only(rules->only, inventories, test->origin);
     Match *matches = NEW_ARRAY(Match, inventories[0].count + inventories[1].count);
     int count = select_matches(matches, match_channels(&inventories[0], &inventories[1], matches), rules);
+    static const char nothing_left[] = "no channel is left to compare; check --only and --ignore";
+    if (!count && !rules->spares_names)
+        fail("%s: %s", test->origin, nothing_left);
     if (!count)
-        fail("%s: no channel is left to compare; check --only and --ignore", test->origin);
+        result_add_failure(result, string_copy(nothing_left));
     if (rules->pad_windows)
         pad_windows(matches, count, test->origin);
 

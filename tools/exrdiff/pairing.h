@@ -10,6 +10,7 @@ typedef struct {
     const char *only, *ignore; // layers, as in selection.h; NULL for none
     Range range;
     bool pad_windows;
+    bool spares_names; // a frame may lack layers that `only` names, as one file of many may
 } PairingRules;
 
 typedef struct {

@@ -31,6 +31,10 @@ bool limits_check(const Scores *limits, Error *error) {
 static bool parse_limit(char *text, Scores *limits, Error *error) {
     char *name = strsep(&text, "=");
     name += strspn(name, " -");
+    if (!text && strcmp(name, metrics[METRIC_BIAS].limit) == 0) {
+        limits->of[METRIC_BIAS] = BIAS_OF_NOISE;
+        return true;
+    }
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         if (strcmp(name, metrics[metric].limit) == 0)
             return (text && parse_number(text, &limits->of[metric])) ||
@@ -42,7 +46,7 @@ static bool parse_limit(char *text, Scores *limits, Error *error) {
 // Cuts the limits off, and leaves the layers. Those may have colons in their own names.
 static bool split_tolerance(char *text, Scores *limits, Error *error) {
     char *equals = strrchr(text, '='), *colon = strrchr(text, ':');
-    if (!equals)
+    if (!equals && !(colon && strstr(colon, metrics[METRIC_BIAS].limit)))
         return error_set(error, "write LAYERS=ERROR or LAYERS:LIMIT=VALUE, as in Z=0.01 or N:min-psnr=30");
     if (!colon) {
         *equals = 0;
@@ -106,42 +110,69 @@ Scores thresholds_for(const Thresholds *thresholds, const ChannelPair *pair) {
     return limits;
 }
 
-// A misspelt name must not leave a layer under looser limits than were meant.
+void thresholds_check_names(const Thresholds *thresholds, const ChannelName *names, int count,
+                            const char *origin) {
+    for (int index = 0; index < thresholds->tolerance_count; index++) {
+        char *unused = layers_find_unused(thresholds->tolerances[index].layers, names, count);
+        if (unused)
+            fail("%s: --tolerance names '%s', which is not among the channels compared; exrprobe lists them",
+                 origin, unused);
+    }
+}
+
 static void check_tolerances_apply(const Thresholds *thresholds, const ChannelPair *pairs,
                                    const FrameResult *result) {
     ChannelName *names = NEW_ARRAY(ChannelName, 2 * result->channel_count);
     for (int index = 0; index < 2 * result->channel_count; index++)
         names[index] = pairs[index / 2].names[index % 2];
-    for (int index = 0; index < thresholds->tolerance_count; index++) {
-        char *unused =
-            layers_find_unused(thresholds->tolerances[index].layers, names, 2 * result->channel_count);
-        if (unused)
-            fail("%s: --tolerance names '%s', which is not among the channels compared; exrprobe lists them",
-                 result->test, unused);
-    }
+    thresholds_check_names(thresholds, names, 2 * result->channel_count, result->test);
     memory_free(names);
 }
 
-static void judge_channel(const Scores *limits, const ChannelResult *channel, FrameResult *result) {
+static char *describe_bias(const ChannelResult *channel) {
+    const Bias *bias = &channel->bias;
+    char *line = string_format("%s: noise does not explain the %dx%d pixels at %d,%d", channel->name,
+                               bias->region.width, bias->region.height, bias->region.x, bias->region.y);
+    if (!isnan(bias->test_mean))
+        string_append(&line, ", whose mean is %.4g against the reference's %.4g", bias->test_mean,
+                      bias->reference_mean);
+    return line;
+}
+
+static void judge_channel(const Scores *limits, ChannelResult *channel, FrameResult *result) {
     if (channel->non_finite) {
+        channel->severity = INFINITY;
         result_add_failure(result,
                            string_format("%s: NaN or infinity on one side, in %zu pixel%s", channel->name,
                                          channel->non_finite, channel->non_finite == 1 ? "" : "s"));
         return;
     }
     // The largest error is judged by counting outliers.
-    for (int metric = METRIC_MAX_ABS + 1; metric < METRIC_COUNT; metric++)
-        if (score_is_worse(metric, channel->scores.of[metric], limits->of[metric]))
-            result_add_failure(result, string_format("%s: %s %.9g misses %s %.9g", channel->name,
-                                                     metrics[metric].label, channel->scores.of[metric],
-                                                     metrics[metric].limit, limits->of[metric]));
+    for (int metric = METRIC_MAX_ABS + 1; metric < METRIC_COUNT; metric++) {
+        double score = channel->scores.of[metric], limit = limits->of[metric];
+        if (isnan(score) || isnan(limit))
+            continue;
+        channel->severity = fmax(channel->severity, score_severity(metric, score, limit));
+        if (!score_is_worse(metric, score, limit))
+            continue;
+        result->missed |= METRIC_BIT(metric);
+        result_add_failure(result,
+                           metric == METRIC_BIAS
+                               ? describe_bias(channel)
+                               : string_format("%s: %s %.9g misses %s %.9g", channel->name,
+                                               metrics[metric].label, score, metrics[metric].limit, limit));
+        if (metric == METRIC_BIAS && (box_is_empty(result->bias_region) || score == result->worst.of[metric]))
+            result->bias_region = channel->bias.region;
+    }
 }
 
-static void judge_outliers(const Thresholds *thresholds, double pixels, FrameResult *result) {
+// Returns whether the largest error counts, which it does not while outliers are forgiven.
+static bool judge_outliers(const Thresholds *thresholds, double pixels, FrameResult *result) {
     double allowed =
         thresholds->outliers_in_percent ? floor(thresholds->outliers * pixels / 100) : thresholds->outliers;
     if ((double)result->outliers <= allowed)
-        return;
+        return !result->outliers;
+    result->missed |= METRIC_BIT(METRIC_MAX_ABS);
     bool exact = !thresholds_metrics(thresholds), one = result->outliers == 1;
     char *line = string_format("%zu %s%s", result->outliers, one ? "pixel differs" : "pixels differ",
                                exact ? "" : " by more than is tolerated");
@@ -155,15 +186,26 @@ static void judge_outliers(const Thresholds *thresholds, double pixels, FrameRes
     if (allowed > 0)
         string_append(&line, "; --outliers allows %.0f", allowed);
     result_add_failure(result, line);
+    return true;
 }
 
 void thresholds_judge(const Thresholds *thresholds, const ChannelPair *pairs, double pixels,
                       FrameResult *result) {
-    if (!result->failure_count)
+    if (result->failure_count)
+        result->severity = INFINITY;
+    else if (!thresholds->spares_names)
         check_tolerances_apply(thresholds, pairs, result);
     for (int index = 0; index < result->channel_count; index++) {
         Scores limits = thresholds_for(thresholds, &pairs[index]);
         judge_channel(&limits, &result->channels[index], result);
     }
-    judge_outliers(thresholds, pixels, result);
+    bool largest_counts = judge_outliers(thresholds, pixels, result);
+    for (int index = 0; index < result->channel_count; index++) {
+        ChannelResult *channel = &result->channels[index];
+        double limit = thresholds_for(thresholds, &pairs[index]).of[METRIC_MAX_ABS];
+        if (largest_counts && !isnan(limit))
+            channel->severity = fmax(
+                channel->severity, score_severity(METRIC_MAX_ABS, channel->scores.of[METRIC_MAX_ABS], limit));
+        result->severity = fmax(result->severity, channel->severity);
+    }
 }

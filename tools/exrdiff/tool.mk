@@ -1,1 +1,1 @@
-$(BUILD)/obj/tools/exrdiff/report/report.o: tools/exrdiff/report/report.css tools/exrdiff/report/report.js
+$(BUILD)/obj/tools/exrdiff/report/report.o: $(wildcard tools/exrdiff/report/page/*)

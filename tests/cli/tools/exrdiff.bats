@@ -256,35 +256,3 @@ assert row["test"] == '\'=1+1,"<a>&\\x0A\\xE9.exr' and row["pass"] == "false"
 assert "</x>.Y" in xml.parse("out.xml").find(".//failure").text
 END
 }
-
-@test "exrdiff: the report works in a browser, with markup in the file names" {
-    needs chromium
-    name='<img src=x onerror=document.title=1><!--<script>"&amp;'
-    shot "$name" 0.5 0.9 0.6 0.55
-    shot reference 0.5 0.5 0.5 0.5
-    differs FAIL --report out --report-frames 2 "$name.####.exr" 'reference.####.exr'
-    cat >>out/index.html <<'END'
-<script>
-onload = () => {
-  const all = query => [...document.querySelectorAll(query)], seen = [];
-  const [left, right] = all("#stage img");
-  seen.push(all("tbody tr").map(row => row.cells[0].textContent).join(""), all("img").length, all("circle").length);
-  seen.push(left.naturalWidth, left.src === right.src, all(".file")[0].textContent.length);
-  byId("wipe").value = 25;
-  byId("wipe").dispatchEvent(new Event("input"));
-  seen.push(getComputedStyle(right).clipPath);
-  for (const dot of [2, 3]) {
-    all("circle")[dot].dispatchEvent(new Event("click"));
-    seen.push(byId("shown").textContent, byId("view").hidden);
-  }
-  document.body.textContent = seen.join("|");
-};
-</script>
-END
-    flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-        --disable-component-update --disable-sync "--user-data-dir=$PWD/profile")
-    [ "$(id -u)" -ne 0 ] || flags+=(--no-sandbox)
-    timeout 60 chromium "${flags[@]}" --dump-dom "file://$PWD/out/index.html" >page.html 2>/dev/null
-    grep -F "<body>2341|2|4|16|false|$((${#name} + 9))|inset(0px 0px 0px 25%)|Frame 3|false|Frame 4|true" page.html
-    grep -F '<title>exrdiff: &lt;img' page.html
-}

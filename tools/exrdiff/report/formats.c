@@ -70,10 +70,10 @@ void write_text_frame(FILE *out, const FrameResult *result, unsigned measured) {
 
 void write_text_row(FILE *out, const FrameResult *result, unsigned measured, bool first) {
     if (first)
-        write_heading(out, measured, "frame");
+        write_heading(out, measured, result_noun(result));
     char number[16];
     snprintf(number, sizeof number, "%d", result->number);
-    write_row(out, &result->worst, measured, number);
+    write_row(out, &result->worst, measured, result->path ? result->path : number);
     write_failures(out, result);
 }
 
@@ -83,8 +83,8 @@ void write_text_summary(FILE *out, const FrameResult *results, int count, unsign
         scores_keep_worse(&worst, &results[index].worst);
     write_row(out, &worst, measured, "(worst)");
     int failed = count_failed(results, count);
-    fprintf(out, "%s: %d of %d frames %s\n", failed ? "FAIL" : "PASS", failed ? failed : count, count,
-            failed ? "failed" : "passed");
+    fprintf(out, "%s: %d of %d %ss %s\n", failed ? "FAIL" : "PASS", failed ? failed : count, count,
+            result_noun(results), failed ? "failed" : "passed");
 }
 
 // The PSNR of equal pictures is null, like a measure that was not taken.
@@ -113,6 +113,10 @@ void write_json_frame(FILE *out, const FrameResult *result) {
     write_json_string(out, result->test);
     fputs(",\"reference\":", out);
     write_json_string(out, result->reference);
+    if (result->path) {
+        fputs(",\"path\":", out);
+        write_json_string(out, result->path);
+    }
     fprintf(out, ",\"pass\":%s,", result->failure_count ? "false" : "true");
     write_json_scores(out, &result->worst);
     fprintf(out, ",\"outliers\":%zu,\"failures\":[", result->outliers);
@@ -120,7 +124,13 @@ void write_json_frame(FILE *out, const FrameResult *result) {
         fputs(index ? "," : "", out);
         write_json_string(out, result->failures[index]);
     }
-    fputs("],\"color\":", out);
+    Box region = result->bias_region;
+    if (box_is_empty(region))
+        fputs("],\"bias_region\":null", out);
+    else
+        fprintf(out, "],\"bias_region\":{\"x\":%d,\"y\":%d,\"width\":%d,\"height\":%d}", region.x, region.y,
+                region.width, region.height);
+    fputs(",\"color\":", out);
     if (isnan(result->color.of[METRIC_MAX_ABS])) {
         fputs("null", out);
     } else {
@@ -136,31 +146,44 @@ void write_json_frame(FILE *out, const FrameResult *result) {
     fputs("]}\n", out);
 }
 
+// Scripts count columns, so measures from this one on come last.
+enum { FIRST_LAST_COLUMN = METRIC_BLOTCH };
+
+static void write_csv_scores(FILE *out, const Scores *scores, int first, int end) {
+    for (int metric = first; metric < end; metric++) {
+        fputc(',', out);
+        if (!scores)
+            fputs(metrics[metric].key, out);
+        else if (!isnan(scores->of[metric]))
+            fprintf(out, "%.9g", scores->of[metric]);
+    }
+}
+
 void write_csv(FILE *out, const FrameResult *results, int count) {
     fputs("frame,test,reference,pass", out);
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        fprintf(out, ",%s", metrics[metric].key);
-    fputs(",outliers,first_failure\n", out);
+    write_csv_scores(out, NULL, 0, FIRST_LAST_COLUMN);
+    fputs(",outliers,first_failure", out);
+    write_csv_scores(out, NULL, FIRST_LAST_COLUMN, METRIC_COUNT);
+    fputc('\n', out);
     for (const FrameResult *result = results; result < results + count; result++) {
         fprintf(out, "%d,", result->number);
         write_csv_cell(out, result->test ? result->test : "");
         fputc(',', out);
         write_csv_cell(out, result->reference ? result->reference : "");
         fputs(result->failure_count ? ",false" : ",true", out);
-        for (int metric = 0; metric < METRIC_COUNT; metric++) {
-            fputc(',', out);
-            if (!isnan(result->worst.of[metric]))
-                fprintf(out, "%.9g", result->worst.of[metric]);
-        }
+        write_csv_scores(out, &result->worst, 0, FIRST_LAST_COLUMN);
         fprintf(out, ",%zu,", result->outliers);
         write_csv_cell(out, result->failure_count ? result->failures[0] : "");
+        write_csv_scores(out, &result->worst, FIRST_LAST_COLUMN, METRIC_COUNT);
         fputc('\n', out);
     }
 }
 
 static void write_junit_case(FILE *out, const FrameResult *result) {
-    fprintf(out, "<testcase classname=\"exrdiff\" name=\"frame %d: ", result->number);
-    write_markup_text(out, result_name(result));
+    fputs("<testcase classname=\"exrdiff\" name=\"", out);
+    if (!result->path)
+        fprintf(out, "frame %d: ", result->number);
+    write_markup_text(out, result->path ? result->path : result_name(result));
     fputs("\">\n", out);
     if (result->failure_count) {
         fputs("<failure message=\"", out);

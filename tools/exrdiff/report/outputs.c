@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "exrdiff/suite.h"
 #include "formats.h"
+#include "output/file_identity.h"
 #include "output/output_file.h"
 #include "sequence/pattern.h"
 
@@ -46,10 +48,39 @@ static void save(const Outputs *outputs, Document document, const char *path) {
     free(bytes);
 }
 
-static void check_paths(const Outputs *outputs) {
-    const char *extension = outputs->heatmap ? strrchr(outputs->heatmap, '.') : ".png";
-    if (!extension || strcasecmp(extension, ".png") != 0)
+// A picture written there would replace a file of the suite, or join it.
+static void refuse_within_suite(const Outputs *outputs, const char *path) {
+    char *inner = path_resolved(path);
+    string_append(&inner, "/");
+    for (int side = 0; side < 2; side++) {
+        const char *folder = side ? outputs->reference : outputs->test;
+        char *outer = path_resolved(folder);
+        string_append(&outer, "/");
+        if (strncmp(inner, outer, strlen(outer)) == 0)
+            fail_usage("%s: lies in %s, which is also an input; write to another name", path, folder);
+        memory_free(outer);
+    }
+    memory_free(inner);
+}
+
+static void check_heat_map(const Outputs *outputs) {
+    const char *extension = strrchr(outputs->heatmap, '.');
+    bool is_png = extension && strcasecmp(extension, ".png") == 0;
+    if (!outputs->is_suite && !is_png)
         fail_usage("%s: the heat map is a PNG; give a name that ends in .png", outputs->heatmap);
+    if (outputs->is_suite && (is_png || !*outputs->heatmap))
+        fail_usage("'%s': each file of a folder has its own heat map; give --heatmap a folder",
+                   outputs->heatmap);
+    if (outputs->is_suite)
+        refuse_within_suite(outputs, outputs->heatmap);
+}
+
+static void check_paths(const Outputs *outputs) {
+    for (int index = 0; index < 2 && outputs->is_suite; index++) {
+        const char *path = index ? outputs->csv : outputs->junit;
+        if (path && path_is_picture(path))
+            refuse_within_suite(outputs, path);
+    }
     if (outputs->report_folder && !*outputs->report_folder)
         fail_usage("--report needs the name of a folder");
     if (standard_output_users(outputs) > 1)
@@ -61,14 +92,25 @@ static void check_paths(const Outputs *outputs) {
 void outputs_start(const Outputs *outputs) {
     check_paths(outputs);
     // If this run dies, a build server must not find the last one's pass.
-    if (outputs->junit && !output_is_stream(outputs->junit))
-        save(outputs, DOCUMENT_JUNIT, outputs->junit);
+    char *page = report_path(outputs);
+    const char *paths[] = {
+        [DOCUMENT_CSV] = outputs->csv, [DOCUMENT_JUNIT] = outputs->junit, [DOCUMENT_HTML] = page};
+    for (int document = 0; document < COUNT_OF(paths); document++)
+        if (paths[document] && !output_is_stream(paths[document]))
+            save(outputs, document, paths[document]);
+    memory_free(page);
+    if (outputs->heatmap)
+        check_heat_map(outputs);
 }
 
-static void save_heat_map(const Outputs *outputs, int number, const Frame *frame, const Heat *heat) {
-    if (outputs->is_sequence && !pattern_is_sequence(outputs->heatmap))
+static void save_heat_map(const Outputs *outputs, const FrameResult *result, const Frame *frame,
+                          const Heat *heat) {
+    if (outputs->is_sequence && !outputs->is_suite && !pattern_is_sequence(outputs->heatmap))
         fail("%s: several frames cannot share one heat map; put #### in its name", outputs->heatmap);
-    char *path = pattern_path(outputs->heatmap, number);
+    char *path = outputs->is_suite ? string_format("%s/%s.png", outputs->heatmap, result->path)
+                                   : pattern_path(outputs->heatmap, result->number);
+    if (outputs->is_suite)
+        refuse_within_suite(outputs, path);
     Picture picture = picture_of_heat(heat, frame);
     output_file_save(path, picture.bytes, picture.size);
     memory_free(picture.bytes);
@@ -83,7 +125,7 @@ static void flush_standard_output(void) {
 void outputs_add(Outputs *outputs, FrameResult result, const Frame *frame, const Pairing *pairing,
                  const Heat *heat) {
     if (outputs->heatmap && frame)
-        save_heat_map(outputs, result.number, frame, heat);
+        save_heat_map(outputs, &result, frame, heat);
     if (outputs->json)
         write_json_frame(stdout, &result);
     else if (!standard_output_users(outputs) && outputs->is_sequence)
@@ -91,10 +133,10 @@ void outputs_add(Outputs *outputs, FrameResult result, const Frame *frame, const
     else if (!standard_output_users(outputs))
         write_text_frame(stdout, &result, outputs->measured);
     flush_standard_output();
-    result_free_channels(&result);
     APPEND(outputs->results, outputs->count, result);
     if (outputs->report_folder)
         report_consider(&outputs->report, outputs->results, outputs->count - 1, pairing, heat);
+    result_free_channels(&outputs->results[outputs->count - 1]);
 }
 
 bool outputs_finish(Outputs *outputs) {

@@ -10,14 +10,14 @@ typedef struct {
     Report report;
 
     unsigned measured; // METRIC_BITs
-    bool is_sequence;
+    bool is_sequence, is_suite;
     FrameResult *results;
     int count;
 } Outputs;
 
-// Refuses outputs that would replace an input, or one another.
+// Refuses outputs that would replace an input, or one another, and marks the files as unfinished.
 void outputs_start(const Outputs *outputs);
-// Takes the result. `frame` is the reference, or the test where there is none.
+// Takes the result. `frame` is the reference, or the test where there is none; NULL if neither was read.
 void outputs_add(Outputs *outputs, FrameResult result, const Frame *frame, const Pairing *pairing,
                  const Heat *heat);
 // Returns whether every frame passed.

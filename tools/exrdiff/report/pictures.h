@@ -4,6 +4,7 @@
 #include "exrdiff/heat.h"
 #include "exrdiff/pairing.h"
 #include "simd/dispatch.h"
+#include "survey.h"
 
 typedef struct {
     void *bytes; // NULL when there is no picture
@@ -13,8 +14,14 @@ typedef struct {
 // From black through red to pale yellow. Cyan marks a NaN or an infinity, and fills a frame that has no heat
 // because none of it could be compared.
 Picture picture_of_heat(const Heat *heat, const Frame *frame);
-// The pairing's first group, which is its main colour if it has one, on the curve that PSNR uses.
-Picture picture_of_side(const Pairing *pairing, bool of_test);
+// Colour is on the curve that PSNR uses, data is stretched if the survey says so, and ids get arbitrary
+// greys.
+Picture picture_of_side(Group group, const Survey *survey, bool of_test, const Frame *frame);
+
+// Each pixel's largest error, for the page to apply a gain to. 0 is none, 254 the survey's largest, and 255 a
+// NaN or an infinity.
+enum { DIFFERENCE_CODES_PER_STOP = 8 };
+Picture picture_of_difference(Group group, const Survey *survey, const Frame *frame);
 
 // These work in place, on rows padded like a plane's.
 SIMD_KERNEL(void, curve_row, (float *row, int count, ChannelKind kind));

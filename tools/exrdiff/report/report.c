@@ -11,25 +11,27 @@
     __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");                  \
     extern const char(name)[] __attribute__((visibility("hidden")))
 
-EMBED(report_style, "tools/exrdiff/report/report.css");
-EMBED(report_script, "tools/exrdiff/report/report.js");
+EMBED(report_style, "tools/exrdiff/report/page/style.css");
+EMBED(report_panels, "tools/exrdiff/report/page/panels.html");
+EMBED(report_viewer, "tools/exrdiff/report/page/viewer.js");
+EMBED(report_plot, "tools/exrdiff/report/page/plot.js");
+EMBED(report_frames, "tools/exrdiff/report/page/frames.js");
 
-// Failures first, then by FLIP, then in the order of the frames.
+static int falling(double a, double b) {
+    return (b > a) - (b < a);
+}
+
+// Failures first, then by how far they miss their thresholds, then by FLIP, then in the order of the frames.
 static int compare_results(const FrameResult *a, const FrameResult *b) {
-    double flip = a->worst.of[METRIC_FLIP], other_flip = b->worst.of[METRIC_FLIP];
-    int order = (b->failure_count > 0) - (a->failure_count > 0);
-    order = order ? order : (other_flip > flip) - (other_flip < flip);
+    int order = falling(a->failure_count > 0, b->failure_count > 0);
+    order = order ? order : falling(a->severity, b->severity);
+    order = order ? order : falling(a->worst.of[METRIC_FLIP], b->worst.of[METRIC_FLIP]);
     return order ? order : (a > b) - (a < b);
 }
 
 static int compare_indices(const void *a, const void *b, void *results) {
     return compare_results((FrameResult *)results + *(const int *)a,
                            (FrameResult *)results + *(const int *)b);
-}
-
-static void exhibit_free(Exhibit *exhibit) {
-    for (int index = 0; index < COUNT_OF(exhibit->pictures); index++)
-        memory_free(exhibit->pictures[index].bytes);
 }
 
 void report_consider(Report *report, const FrameResult *results, int index, const Pairing *pairing,
@@ -46,69 +48,93 @@ void report_consider(Report *report, const FrameResult *results, int index, cons
         exhibit_free(best);
         *best = report->exhibits[--report->count];
     }
-    Exhibit exhibit = {index,
-                       {picture_of_side(pairing, true), picture_of_side(pairing, false),
-                        picture_of_heat(heat, pairing->reference)}};
-    APPEND(report->exhibits, report->count, exhibit);
+    APPEND(report->exhibits, report->count, exhibit_new(&results[index], index, pairing, heat));
 }
 
-static void write_base64(FILE *out, const unsigned char *bytes, size_t size) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < size; at += 3) {
-        size_t left = size - at;
-        unsigned bits =
-            (unsigned)bytes[at] << 16 | (left > 1 ? bytes[at + 1] << 8 : 0) | (left > 2 ? bytes[at + 2] : 0);
-        for (size_t digit = 0; digit < 4; digit++)
-            putc_unlocked(digit <= left ? digits[bits >> (18 - 6 * digit) & 63] : '=', out);
-    }
+static void write_element(FILE *out, const char *opening, const char *text, const char *closing) {
+    fputs(opening, out);
+    write_markup_text(out, text);
+    fputs(closing, out);
 }
 
-static void write_pictures(FILE *out, const Report *report) {
-    fputs("<script type=\"application/json\" id=\"pictures\">{", out);
+static void write_exhibits(FILE *out, const Report *report, const FrameResult *results) {
+    fputs("<script type=\"application/json\" id=\"exhibits\">{", out);
     for (const Exhibit *exhibit = report->exhibits; exhibit < report->exhibits + report->count; exhibit++) {
-        fprintf(out, "%s\"%d\":[", exhibit > report->exhibits ? "," : "", exhibit->index);
-        for (int index = 0; index < COUNT_OF(exhibit->pictures); index++) {
-            fprintf(out, "%s\"data:image/png;base64,", index ? "," : "");
-            write_base64(out, exhibit->pictures[index].bytes, exhibit->pictures[index].size);
-            fputc('"', out);
-        }
-        fputs("]\n", out);
+        fprintf(out, "%s\"%d\":", exhibit > report->exhibits ? ",\n" : "", exhibit->index);
+        exhibit_write_json(out, exhibit, &results[exhibit->index]);
     }
     fputs("}</script>\n", out);
 }
 
-static void write_table_row(FILE *out, const FrameResult *result, int index) {
-    const char *verdict = result->failure_count ? "fail" : "pass";
-    fprintf(out, "<tr class=\"%s\" data-index=\"%d\" tabindex=\"0\"><td>%d</td><td class=\"verdict\">%s</td>",
-            verdict, index, result->number, verdict);
+static void write_limits(FILE *out, const Scores *limits) {
+    const char *separator = "";
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
-        fputs("<td class=\"score\">", out);
+        if (isnan(limits->of[metric]))
+            continue;
+        fprintf(out, "%s%s %s %.9g", separator, metrics[metric].label, metrics[metric].best > 0 ? "≥" : "≤",
+                limits->of[metric]);
+        separator = ", ";
+    }
+    fputs(*separator ? "" : "no difference", out);
+}
+
+static void write_thresholds(FILE *out, const Thresholds *thresholds) {
+    fputs("<p id=\"thresholds\">Thresholds: ", out);
+    write_limits(out, &thresholds->limits);
+    for (int index = 0; index < thresholds->tolerance_count; index++) {
+        write_element(out, "; for <code>", thresholds->tolerances[index].layers, "</code>, ");
+        write_limits(out, &thresholds->tolerances[index].limits);
+    }
+    if (thresholds->outliers > 0)
+        fprintf(out, "; outliers allowed: %.9g%s", thresholds->outliers,
+                thresholds->outliers_in_percent ? "%" : "");
+    fputs("</p>\n", out);
+}
+
+static void write_table_row(FILE *out, const FrameResult *result, int index, const Scores *shown) {
+    const char *verdict = result->failure_count ? "fail" : "pass";
+    fprintf(out, "<tr class=\"%s\" data-index=\"%d\"><td class=\"name\">", verdict, index);
+    if (result->path)
+        write_markup_text(out, result->path);
+    else
+        fprintf(out, "%d", result->number);
+    fprintf(out, "</td><td class=\"verdict\">%s</td>", verdict);
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        if (isnan(shown->of[metric]))
+            continue;
+        fprintf(out, "<td class=\"score%s\">", result->missed & METRIC_BIT(metric) ? " missed" : "");
         write_score(out, 0, result->worst.of[metric]);
         fputs("</td>", out);
     }
-    fputs("<td class=\"notes\"><span class=\"file\">", out);
-    write_markup_text(out, result_name(result));
-    fputs("</span>", out);
-    for (int failure = 0; failure < result->failure_count; failure++) {
-        fputs("<div>", out);
-        write_markup_text(out, result->failures[failure]);
-        fputs("</div>", out);
-    }
+    fputs("<td class=\"notes\">", out);
+    if (!result->path)
+        write_element(out, "<span class=\"file\">", result_name(result), "</span>");
+    for (int failure = 0; failure < result->failure_count; failure++)
+        write_element(out, "<div>", result->failures[failure], "</div>");
     fputs("</td></tr>\n", out);
 }
 
-// The table is plain HTML, so it survives the build servers that forbid scripts. The script reads from it.
-static void write_table(FILE *out, const FrameResult *results, int count) {
-    fputs("<table><thead><tr><th>frame</th><th>result</th>", out);
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        fprintf(out, "<th class=\"score\">%s</th>", metrics[metric].label);
-    fputs("<th class=\"notes\">file and failures</th></tr></thead><tbody>\n", out);
+// The table is plain HTML, so it survives the build servers that forbid scripts. The scripts read from it.
+static void write_table(FILE *out, const Scores *limits, const FrameResult *results, int count) {
+    Scores shown = scores_none();
     int *order = NEW_ARRAY(int, count);
-    for (int index = 0; index < count; index++)
+    for (int index = 0; index < count; index++) {
         order[index] = index;
+        scores_keep_worse(&shown, &results[index].worst);
+    }
+    fprintf(out, "<table><thead><tr><th class=\"name\">%s</th><th>result</th>", result_noun(results));
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        if (isnan(shown.of[metric]))
+            continue;
+        fprintf(out, "<th class=\"score\" data-better=\"%s\"", metrics[metric].best > 0 ? "higher" : "lower");
+        if (!isnan(limits->of[metric]))
+            fprintf(out, " data-limit=\"%.9g\"", limits->of[metric]);
+        fprintf(out, ">%s</th>", metrics[metric].label);
+    }
+    fputs("<th class=\"notes\">details</th></tr></thead><tbody>\n", out);
     qsort_r(order, (size_t)count, sizeof *order, compare_indices, (void *)results);
     for (int index = 0; index < count; index++)
-        write_table_row(out, &results[order[index]], order[index]);
+        write_table_row(out, &results[order[index]], order[index], &shown);
     memory_free(order);
     fputs("</tbody></table>\n", out);
 }
@@ -116,21 +142,31 @@ static void write_table(FILE *out, const FrameResult *results, int count) {
 void report_write(FILE *out, const Report *report, const char *test, const char *reference,
                   const FrameResult *results, int count) {
     int failed = count_failed(results, count);
-    fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
-          "<meta name=\"viewport\" content=\"width=device-width\">\n<title>exrdiff: ",
-          out);
-    write_markup_text(out, test);
-    fprintf(out, "</title>\n<style>\n%s</style></head><body>\n", report_style);
-    fprintf(out, "<h1 class=\"%s\"><span class=\"verdict\">%d of %d frame%s %s</span></h1>\n<p>Test <code>",
-            failed ? "fail" : "pass", failed ? failed : count, count, count == 1 ? "" : "s",
-            failed ? "failed" : "passed");
-    write_markup_text(out, test);
-    fputs("</code> against reference <code>", out);
-    write_markup_text(out, reference);
-    fputs("</code></p>\n<main></main>\n", out);
-    write_table(out, results, count);
-    write_pictures(out, report);
-    fprintf(out, "<script>\n%s</script></body></html>\n", report_script);
+    write_element(out,
+                  "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+                  "<meta name=\"viewport\" content=\"width=device-width\">\n<title>exrdiff: ",
+                  test, "</title>\n");
+    fprintf(out, "<style>\n%s</style></head><body>\n<h1 class=\"%s\"><span class=\"verdict\">", report_style,
+            failed || !count ? "fail" : "pass");
+    if (count)
+        fprintf(out, "%d of %d %s%s %s", failed ? failed : count, count, result_noun(results),
+                count == 1 ? "" : "s", failed ? "failed" : "passed");
+    else
+        fputs("The comparison did not finish", out);
+    write_element(out, "</span></h1>\n<p>Test <code>", test, "</code>");
+    write_element(out, " against reference <code>", reference, "</code></p>\n");
+    if (!count) {
+        fputs(
+            "<p>exrdiff is still running, or it stopped with an error: see what it printed.</p></body></html>\n",
+            out);
+        return;
+    }
+    write_thresholds(out, report->thresholds);
+    fputs(report_panels, out);
+    write_table(out, &report->thresholds->limits, results, count);
+    write_exhibits(out, report, results);
+    fprintf(out, "<script>\n\"use strict\";\n%s%s%s</script></body></html>\n", report_viewer, report_plot,
+            report_frames);
 }
 
 void report_free(Report *report) {
