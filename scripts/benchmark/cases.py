@@ -56,6 +56,7 @@ CASES = [
     Case("tonemap --operator srgb --format png", "color", output="png", peer=OIIOTOOL),
     Case("exrdiff --min-psnr 1", "color", "{other}", output="", peer=IDIFF),
     Case("exrdiff --max-flip 1", "color", "{other}", output="", peer=IDIFF),
+    Case("exrdiff --allow-noise", "color", "{other}", output="", peer=IDIFF),
     Case("exrprobe", "depth", output="", peer=Peer("oiiotool --stats", "oiiotool --stats {input}")),
     *[Case(f"deferred --method {name}", "hall", LIGHTS) for name in ("clustered", "tiled", "prepass", "classic")],
     Case("envmap --to cube", "sky", peer=Peer("exrenvmap", "exrenvmap -li -c -w 480 {input} {output}")),

@@ -276,6 +276,7 @@ static bool compare_folders(Job *job) {
 }
 
 int main(int argc, char **argv) {
+    outputs_watch_command_line(argv);
     Job *job = job_start(&tool, argc, argv);
     start_outputs(&job->arguments);
     read_options(&job->arguments);

@@ -11,6 +11,11 @@ load ../common
         grep -q 'did not finish' out/index.html
         [ "$(wc -l <out.csv)" = 1 ]
     done
+    refused 2 "" exrdiff --min-psnr high --report out a.exr a.exr
+    [ ! -e out/index.html ]
+    echo mine >out/index.html
+    refused 2 "" exrdiff --report=out a.exr a.exr a.exr
+    [ "$(cat out/index.html)" = mine ]
 }
 
 @test "exrdiff: the report works in a browser" {

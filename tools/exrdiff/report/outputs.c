@@ -89,6 +89,26 @@ static void check_paths(const Outputs *outputs) {
         fail_usage("%s: --csv and --junit need a file each", outputs->csv);
 }
 
+static char *old_page; // NULL once this run has replaced it
+
+static void remove_old_page(void) {
+    if (old_page && file_is_report(old_page))
+        unlink(old_page);
+}
+
+void outputs_watch_command_line(char **argv) {
+    static const char option[] = "--report=";
+    Outputs named = {0};
+    for (char **word = argv; *word; word++) {
+        if (strcmp(*word, "--report") == 0)
+            named.report_folder = word[1];
+        else if (strncmp(*word, option, strlen(option)) == 0)
+            named.report_folder = *word + strlen(option);
+    }
+    old_page = report_path(&named);
+    failure_set_clean_up(remove_old_page);
+}
+
 void outputs_start(const Outputs *outputs) {
     check_paths(outputs);
     // If this run dies, a build server must not find the last one's pass.
@@ -99,6 +119,8 @@ void outputs_start(const Outputs *outputs) {
         if (paths[document] && !output_is_stream(paths[document]))
             save(outputs, document, paths[document]);
     memory_free(page);
+    memory_free(old_page);
+    old_page = NULL;
     if (outputs->heatmap)
         check_heat_map(outputs);
 }

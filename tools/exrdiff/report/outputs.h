@@ -15,6 +15,8 @@ typedef struct {
     int count;
 } Outputs;
 
+// Comes before the command line is parsed. If that fails, the last run's report is removed.
+void outputs_watch_command_line(char **argv);
 // Refuses outputs that would replace an input, or one another, and marks the files as unfinished.
 void outputs_start(const Outputs *outputs);
 // Takes the result. `frame` is the reference, or the test where there is none; NULL if neither was read.

@@ -1,10 +1,12 @@
 #include "report.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/escape.h"
 #include "base/memory.h"
 #include "formats.h"
+#include "output/file_identity.h"
 
 // The assembler brings the file in as a string; tool.mk tells make about it.
 #define EMBED(name, path)                                                                                    \
@@ -16,6 +18,9 @@ EMBED(report_panels, "tools/exrdiff/report/page/panels.html");
 EMBED(report_viewer, "tools/exrdiff/report/page/viewer.js");
 EMBED(report_plot, "tools/exrdiff/report/page/plot.js");
 EMBED(report_frames, "tools/exrdiff/report/page/frames.js");
+
+static const char page_start[] = "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+                                 "<meta name=\"viewport\" content=\"width=device-width\">\n<title>exrdiff: ";
 
 static int falling(double a, double b) {
     return (b > a) - (b < a);
@@ -142,10 +147,7 @@ static void write_table(FILE *out, const Scores *limits, const FrameResult *resu
 void report_write(FILE *out, const Report *report, const char *test, const char *reference,
                   const FrameResult *results, int count) {
     int failed = count_failed(results, count);
-    write_element(out,
-                  "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
-                  "<meta name=\"viewport\" content=\"width=device-width\">\n<title>exrdiff: ",
-                  test, "</title>\n");
+    write_element(out, page_start, test, "</title>\n");
     fprintf(out, "<style>\n%s</style></head><body>\n<h1 class=\"%s\"><span class=\"verdict\">", report_style,
             failed || !count ? "fail" : "pass");
     if (count)
@@ -167,6 +169,16 @@ void report_write(FILE *out, const Report *report, const char *test, const char 
     write_exhibits(out, report, results);
     fprintf(out, "<script>\n\"use strict\";\n%s%s%s</script></body></html>\n", report_viewer, report_plot,
             report_frames);
+}
+
+bool file_is_report(const char *path) {
+    char start[sizeof page_start - 1];
+    FILE *file = file_identity(path).inode ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    bool matches = fread(start, sizeof start, 1, file) == 1 && memcmp(start, page_start, sizeof start) == 0;
+    fclose(file);
+    return matches;
 }
 
 void report_free(Report *report) {

@@ -17,4 +17,6 @@ void report_consider(Report *report, const FrameResult *results, int index, cons
 // With no frames, the page says that the comparison did not finish.
 void report_write(FILE *out, const Report *report, const char *test, const char *reference,
                   const FrameResult *results, int count);
+// Whether the file starts as report_write's pages do.
+bool file_is_report(const char *path);
 void report_free(Report *report);
