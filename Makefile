@@ -138,7 +138,7 @@ deb: $(PROGRAMS) $(MANUALS) $(COMPLETIONS)
 clean:
 	rm -rf $(BUILD)
 
-SOURCES := $(filter-out $(LEFT_OUT:%=tools/%/%),$(filter %.c,$(call sources,common/* tools/* tests/*)))
+SOURCES := $(filter-out $(LEFT_OUT:%=tools/%/%),$(filter %.c,$(call sources,common/* tools/* tests/* scripts/training)))
 TIDY_FLAGS = -std=c11 -fopenmp $(INCLUDES) -Itests -Itests/unit $(WARNINGS)
 
 tidy: $(SOURCES:%=%.tidy)

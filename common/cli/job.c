@@ -103,10 +103,24 @@ void job_note_setting(Job *job, const char *text) {
     job_files_add_checksum(&job->state->files, digest_of_text(text));
 }
 
+static bool enters_new_layer(const Job *job, Frame *frame) {
+    if (!(job->tool->traits & TOOL_STEPS_BY_LAYER))
+        return false;
+    RoleChoices roles = job->roles;
+    roles.view = NULL;
+    Layer color;
+    Error error;
+    // A colour that cannot be found is the tool's to report. A dry frame may have no channels to tell by.
+    return role_find(frame, &roles, ROLE_COLOR, &color, &error) && color.part
+               ? frame_add_step_layer(frame, job->tool->step, color.part, color.channels[0])
+               : roles.layer != NULL;
+}
+
 static Frame *enter(Job *job, Frame *frame, Ticket *ticket) {
     const Tool *tool = job->tool;
-    char *earlier =
-        step_is_repeatable(tool->step) || job->state->settings.again ? NULL : step_doer(frame, tool->step);
+    bool allowed =
+        enters_new_layer(job, frame) || step_is_repeatable(tool->step) || job->state->settings.again;
+    char *earlier = allowed ? NULL : step_doer(frame, tool->step);
     if (earlier)
         fail("%s: already %s, by %s; give --again to do it twice", frame->origin, step_names[tool->step],
              earlier);

@@ -9,9 +9,10 @@ typedef enum {
     TOOL_NO_OUTPUT = 1 << 1,    // has no -o, --tee, --compression or --skip-existing
     TOOL_QUIET_OUTPUT = 1 << 2, // writes frames only when -o or --tee is given
     TOOL_READS_PNG = 1 << 3,
-    TOOL_WRITES_PNG = 1 << 4,  // has --format, and calls job_set_png when job->format is FORMAT_PNG
-    TOOL_NO_HISTORY = 1 << 5,  // changes nothing, so leaves no line
-    TOOL_WRITES_DEEP = 1 << 6, // keeps the samples of deep frames; other tools write their flattening
+    TOOL_WRITES_PNG = 1 << 4,     // has --format, and calls job_set_png when job->format is FORMAT_PNG
+    TOOL_NO_HISTORY = 1 << 5,     // changes nothing, so leaves no line
+    TOOL_WRITES_DEEP = 1 << 6,    // keeps the samples of deep frames; other tools write their flattening
+    TOOL_STEPS_BY_LAYER = 1 << 7, // its step is done once to each view layer, not once to the frame
 } ToolTrait;
 
 typedef struct {

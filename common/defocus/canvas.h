@@ -12,11 +12,6 @@ typedef struct {
     Box output; // the part of that which is written back
 } Canvas;
 
-// Below this size, waking the threads costs more than a pass over the pixels.
-static inline bool worth_threads(Box window) {
-    return (double)window.width * window.height > 1 << 14;
-}
-
 // Whether the colour's data window leaves a part of the display window empty, for a blur to spread into.
 bool layer_is_cropped(const Layer *color);
 // The colour's data, overscan included, grown by `reach` pixels as far as the display window. Both eyes of a

@@ -2,10 +2,7 @@
 
 #include "base/memory.h"
 #include "defocus/cryptomatte.h"
-#include "kernels/convert.h"
-
-// A blurred colour pass is raised to this where it carries light, so that dividing by it can be undone.
-#define LEAST_COLOR 1e-4f
+#include "renderers/aov_sums.h"
 
 static Payload read_payload(const PayloadBlur *blur, int source, const char *name) {
     const Frame *frame = blur->sources[source].frame;
@@ -31,17 +28,9 @@ static void multiply(const Plane light[4], const Plane color[4]) {
 
 static void divide(const Plane light[4], const Plane color[4]) {
 #pragma omp parallel for
-    for (int y = 0; y < light->height; y++) {
-        for (int channel = 0; channel < 3; channel++) {
-            float *values = plane_row(&light[channel], y), *divisors = plane_row(&color[channel], y);
-#pragma omp simd
-            for (int x = 0; x < light->width; x++) {
-                float divisor = max_float(divisors[x], LEAST_COLOR);
-                divisors[x] = values[x] != 0 ? divisor : divisors[x];
-                values[x] /= divisor;
-            }
-        }
-    }
+    for (int y = 0; y < light->height; y++)
+        for (int channel = 0; channel < 3; channel++)
+            lobe_divide_row(plane_row(&light[channel], y), plane_row(&color[channel], y), light->width);
 }
 
 static bool has_negatives(const Plane planes[3]) {
@@ -91,75 +80,6 @@ static void blur_with_its_light(const PayloadBlur *blur, const AovList *aovs, in
     planes_free(own, 4);
 }
 
-typedef struct {
-    const Channel *light, *factor; // the factor is a lobe's colour, or NULL
-} Term;
-
-// Raises the terms' negative values to 0, and scales their others so that each pixel's sum stays.
-static void lift_row(const Term *terms, int count, Box row, const Plane *scratch) {
-    float *sum = plane_row(scratch, count), *positive = plane_row(scratch, count + 1),
-          *factors = plane_row(scratch, count + 2), least = 0;
-    for (int x = 0; x < row.width; x++)
-        sum[x] = positive[x] = 0;
-    for (int term = 0; term < count; term++) {
-        float *values = plane_row(scratch, term);
-        channel_read_row(terms[term].light, row.x, row.y, row.width, 0, values);
-        bool has_factor = terms[term].factor;
-        if (has_factor)
-            channel_read_row(terms[term].factor, row.x, row.y, row.width, 0, factors);
-#pragma omp simd reduction(min : least)
-        for (int x = 0; x < row.width; x++) {
-            float light = has_factor ? values[x] * factors[x] : values[x];
-            sum[x] += light;
-            positive[x] += max_float(light, 0);
-            least = min_float(least, values[x]);
-        }
-    }
-    for (int term = 0; least < 0 && term < count; term++) {
-        float *values = plane_row(scratch, term);
-#pragma omp simd
-        for (int x = 0; x < row.width; x++)
-            values[x] =
-                max_float(values[x], 0) * (sum[x] < positive[x] ? max_float(sum[x] / positive[x], 0) : 1);
-        channel_write_row(terms[term].light, row.x, row.y, row.width, values);
-    }
-}
-
-// A blur that splits a pixel between two surfaces may hand one of them more of a noisy pass than there was.
-// The passes of the leader's set settle that among themselves, so that their sum does not change.
-static void lift_negatives(const AovList *aovs, int leader, const bool *is_signed, Box window) {
-    int set = aovs->items[leader].set;
-    Term *terms = NEW_ARRAY(Term, aovs->count);
-    for (int channel = 0; channel < 3; channel++) {
-        int count = 0;
-        for (int index = 0; index < aovs->count; index++) {
-            const Aov *aov = &aovs->items[index];
-            if ((set == AOV_SET_NONE ? index == leader : aov->set == set) && !is_signed[index] &&
-                aov->layer.channels[channel])
-                terms[count++] = (Term){
-                    aov->layer.channels[channel],
-                    aov->kind == AOV_LOBE_LIGHT ? aovs->items[aov->color].layer.channels[channel] : NULL};
-        }
-#pragma omp parallel if (count && worth_threads(window))
-        {
-            Plane scratch = plane_new(window.width, count + 3, 0);
-#pragma omp for
-            for (int y = window.y; y < window.y + window.height; y++)
-                lift_row(terms, count, (Box){window.x, y, window.width, 1}, &scratch);
-            plane_free(&scratch);
-        }
-    }
-    memory_free(terms);
-}
-
-static bool leads_set(const AovList *aovs, int leader) {
-    const Aov *aov = &aovs->items[leader];
-    for (const Aov *earlier = aovs->items; aov->set != AOV_SET_NONE && earlier < aov; earlier++)
-        if (earlier->set == aov->set)
-            return false;
-    return aov->kind != AOV_CRYPTOMATTE;
-}
-
 void passes_blur(const PayloadBlur *blur, const AovList *aovs) {
     bool *is_signed = NEW_ARRAY(bool, aovs->count);
     for (int index = 0; index < aovs->count; index++) {
@@ -168,8 +88,6 @@ void passes_blur(const PayloadBlur *blur, const AovList *aovs) {
         else if (aovs->items[index].kind != AOV_LOBE_LIGHT)
             blur_with_its_light(blur, aovs, index, is_signed);
     }
-    for (int index = 0; index < aovs->count; index++)
-        if (leads_set(aovs, index))
-            lift_negatives(aovs, index, is_signed, blur->canvas.output);
+    aovs_lift_negatives(aovs, is_signed, blur->canvas.output);
     memory_free(is_signed);
 }

@@ -39,3 +39,8 @@ static inline bool box_contains(Box outer, Box inner) {
 static inline Box box_grow(Box box, int margin) {
     return (Box){box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin};
 }
+
+// Whether a loop over the box repays waking the other threads.
+static inline bool worth_threads(Box window) {
+    return (double)window.width * window.height > 1 << 14;
+}

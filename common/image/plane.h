@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#include "image/box.h"
+
 // Pixel (0, y) is aligned to 64 bytes. A row may be read and written up to the next multiple of 16 past
 // its width, so loops need no tail, and `border` further pixels exist on all four sides of that.
 // Planes of the same width and border have the same stride.
@@ -25,4 +27,8 @@ void plane_fill_border(const Plane *plane, float value);
 
 static inline float *plane_row(const Plane *plane, int y) {
     return plane->pixels + y * plane->stride;
+}
+
+static inline bool plane_is_large(const Plane *plane) {
+    return worth_threads((Box){0, 0, plane->width, plane->height});
 }

@@ -261,6 +261,7 @@ Source *source_open(const char *name, const SourceOptions *options) {
     source->options = *options;
     source->stream = (Stream){.accept_png = options->accept_png,
                               .working_bytes_per_pixel = options->working_bytes_per_pixel,
+                              .working_bytes = options->working_bytes,
                               .wants_digest = options->wants_contents};
     source->is_sequence = pattern_is_sequence(name);
     if (source->is_sequence)

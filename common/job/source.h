@@ -12,7 +12,9 @@ typedef struct {
     const RoleChoices *roles; // whose files are loaded as companions; may be NULL
     bool accept_png;
     double working_bytes_per_pixel; // the tool's own need, to refuse a job from its header
-    bool dry_run;                   // frames come marked as dry, and from a sequence without their pixels
+    // In its place, for a need that depends on more than the pixels. May be NULL.
+    double (*working_bytes)(const Frame *header, Box largest_window);
+    bool dry_run; // frames come marked as dry, and from a sequence without their pixels
     Reach reach;
     bool wants_contents;            // tickets get the digest of the frame, and of its
     const char *const *side_inputs; // frame in each of these patterns; ends with NULL

@@ -69,3 +69,21 @@ void frame_add_step(Frame *frame, Step step, const char *tool) {
         attributes_set_string(&frame->parts[0]->attributes, STEPS_ATTRIBUTE, steps);
     memory_free(steps);
 }
+
+// The attribute has a line for each picture.
+bool frame_add_step_layer(Frame *frame, Step step, const Part *part, const Channel *color) {
+    Attributes *attributes = &frame->parts[0]->attributes;
+    const char *part_name = attributes_string(&part->attributes, "name");
+    char *name = string_format("postlens/%s", step_names[step]);
+    char *line = string_format("\n%s/%s\n", part_name ? part_name : "", color->name);
+    const char *listed = attributes_string(attributes, name);
+    bool is_new = listed ? !strstr(listed, line) : !frame_has_had(frame, step);
+    if (is_new) {
+        char *lines = string_format("%s%s", listed ? listed : "\n", line + 1);
+        attributes_set_string(attributes, name, lines);
+        memory_free(lines);
+    }
+    memory_free(name);
+    memory_free(line);
+    return is_new;
+}

@@ -24,4 +24,7 @@ static inline bool step_is_repeatable(Step step) {
 bool frame_has_had(const Frame *frame, Step step);
 // The tool that did it first, for a message, or NULL. The caller frees the name.
 char *step_doer(const Frame *frame, Step step);
+// For a step that is done to one picture of a frame at a time, named by its colour. Notes it, and says
+// whether that picture is known not to have had the step before. Call it before frame_add_step.
+bool frame_add_step_layer(Frame *frame, Step step, const Part *part, const Channel *color);
 void frame_add_step(Frame *frame, Step step, const char *tool);

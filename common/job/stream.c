@@ -118,10 +118,11 @@ static bool admit(Stream *stream, const Frame *frame, const ExrLayout *layout, E
     char what[64];
     snprintf(what, sizeof what, "a %dx%d frame", largest.width, largest.height);
     double pixels = (double)largest.width * largest.height;
+    double working = stream->working_bytes ? stream->working_bytes(frame, largest)
+                                           : stream->working_bytes_per_pixel * pixels;
     // Decoding and encoding each hold the frame twice, but not while the tool works.
-    double needed =
-        (double)layout->tables_end + frame_size(frame) +
-        fmax(frame_size(frame) + SPARE_BYTES_PER_PIXEL * pixels, stream->working_bytes_per_pixel * pixels);
+    double needed = (double)layout->tables_end + frame_size(frame) +
+                    fmax(frame_size(frame) + SPARE_BYTES_PER_PIXEL * pixels, working);
     stream->crowded = FRAMES_IN_FLIGHT * needed > (double)memory_limit();
     return memory_admits(needed, what, error);
 }

@@ -10,6 +10,7 @@ typedef struct {
     int descriptor;
     bool accept_png;
     double working_bytes_per_pixel;
+    double (*working_bytes)(const Frame *header, Box largest_window);
     bool header_only;   // leaves an EXR's channels without storage, and the stream of no further use
     bool wants_digest;  // of each frame that does not bring its record down a pipe
     bool is_whole_file; // that digest covers any bytes after the frame too

@@ -23,6 +23,9 @@ static inline float motion_of(uint32_t word, int axis) {
 SIMD_KERNEL(Plane, motion_from_vectors, (const Vectors *vectors, bool *moves));
 // For a world that stands still. `nearness` is one over depth, and covers `window`.
 SIMD_KERNEL(Plane, motion_from_cameras, (const Plane *nearness, Box window, const CameraMove *move));
+// An outline moves with the nearer of its two sides, so each pixel takes the motion of any neighbour that is
+// clearly nearer. `nearness` is one over depth.
+SIMD_KERNEL(void, motion_follow_outlines, (const Plane *nearness, Plane *field));
 // From the window `from` toward the window `to`, given the `opposite` field over `to`. `onward` is the field
 // over `from` in the direction of `opposite`, and may be absent.
 SIMD_KERNEL(Plane, motion_reverse, (Box from, const Plane *onward, Box to, const Plane *opposite));

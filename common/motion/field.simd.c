@@ -1,13 +1,9 @@
 #include "motion/field_vector.h"
 
-static bool worth_threads(const Plane *field) {
-    return (long)field->width * field->height > 1 << 13;
-}
-
 Plane SIMD(motion_from_vectors)(const Vectors *vectors, bool *moves) {
     Plane field = plane_new(vectors->axes[0].width, vectors->axes[0].height, 1);
     bool any = false;
-#pragma omp parallel for reduction(|| : any) if (worth_threads(&field))
+#pragma omp parallel for reduction(|| : any) if (plane_is_large(&field))
     for (int y = 0; y < field.height; y++) {
         vint bits = {0};
         for (int x = 0; x < field.width; x += LANES) {
@@ -25,7 +21,7 @@ Plane SIMD(motion_from_vectors)(const Vectors *vectors, bool *moves) {
 
 Plane SIMD(motion_from_cameras)(const Plane *nearness, Box window, const CameraMove *move) {
     Plane field = plane_new(window.width, window.height, 1);
-#pragma omp parallel for if (worth_threads(&field))
+#pragma omp parallel for if (plane_is_large(&field))
     for (int y = 0; y < window.height; y++) {
         for (int x = 0; x < window.width; x += LANES) {
             vfloat shift[2];
@@ -43,7 +39,7 @@ Plane SIMD(motion_from_cameras)(const Plane *nearness, Box window, const CameraM
 Plane SIMD(motion_reverse)(Box from, const Plane *onward, Box to, const Plane *opposite) {
     enum { ROUNDS = 3 };
     Plane field = plane_new(from.width, from.height, 1);
-#pragma omp parallel for if (worth_threads(&field))
+#pragma omp parallel for if (plane_is_large(&field))
     for (int y = 0; y < from.height; y++) {
         for (int x = 0; x < from.width; x += LANES) {
             vint word = onward->pixels ? (vint)vload(plane_row(onward, y) + x) : vsplat_int(0);
@@ -59,4 +55,29 @@ Plane SIMD(motion_reverse)(Box from, const Plane *onward, Box to, const Plane *o
     }
     plane_extend_edges(&field);
     return field;
+}
+
+void SIMD(motion_follow_outlines)(const Plane *nearness, Plane *field) {
+    const float margin = 1.03f;
+    Plane result = plane_new(field->width, field->height, 1);
+#pragma omp parallel for if (plane_is_large(field))
+    for (int y = 0; y < field->height; y++)
+        for (int x = 0; x < field->width; x += LANES) {
+            static const int offsets[4][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
+            vfloat own = vload(plane_row(nearness, y) + x), motion = vload(plane_row(field, y) + x),
+                   nearest = own * margin;
+            UNROLLED_FOR (int tap = 0; tap < 4; tap++) {
+                int right = offsets[tap][0], down = offsets[tap][1];
+                vfloat other = vload(plane_row(nearness, y + down) + x + right);
+                // Beyond what the slope on the other side explains, or a floor would count.
+                vfloat slope = vmax(own - vload(plane_row(nearness, y - down) + x - right), vsplat(0));
+                vint nearer = other > nearest + vmin(slope, own / 8);
+                nearest = vselect(nearer, other * margin, nearest);
+                motion = vselect(nearer, vload(plane_row(field, y + down) + x + right), motion);
+            }
+            vstore(plane_row(&result, y) + x, motion);
+        }
+    plane_extend_edges(&result);
+    plane_free(field);
+    *field = result;
 }

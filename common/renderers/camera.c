@@ -1,5 +1,6 @@
 #include "renderers/camera.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -248,4 +249,17 @@ bool camera_depth_encoding(const Camera *camera, const Layer *depth, DepthType t
         encoding->slope[axis] = 1 / projection.focal[axis];
     }
     return true;
+}
+
+double stated_samples(const Frame *frame) {
+    const Attributes *attributes = &frame->parts[0]->attributes;
+    double fewest = 0;
+    for (int index = 0; index < attributes->count; index++) {
+        const char *name = attributes->items[index].name;
+        double count;
+        if ((strcmp(name, SAMPLES_ATTRIBUTE) == 0 || fnmatch("cycles.*.samples", name, 0) == 0) &&
+            attributes_number(attributes, name, &count) && count >= 1 && (fewest == 0 || count < fewest))
+            fewest = count;
+    }
+    return fewest;
 }

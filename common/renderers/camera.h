@@ -55,3 +55,9 @@ bool matrix4_invert(const Matrix4 *matrix, Matrix4 *inverse);
 Matrix4 matrix4_multiply(const Matrix4 *first, const Matrix4 *then);
 
 #define DEFAULT_SENSOR 36.0 // millimetres: a full-frame still camera, and most renderers' default
+
+#define SAMPLES_ATTRIBUTE "samplesPerPixel" // pbrt's, which lenstrace writes too
+
+// Samples a pixel, from that attribute or from Cycles', and the fewest if there are several. 0 if the header
+// does not say.
+double stated_samples(const Frame *frame);

@@ -24,9 +24,8 @@ VECTOR_INLINE vfloat vload_half(const void *from) {
 #endif
 }
 
-// Rounds to nearest even. Finite values stay finite.
-VECTOR_INLINE void vstore_half(void *to, vfloat value) {
-    value = vselect(vis_finite(value), vclamp(value, -HALF_LARGEST, HALF_LARGEST), value);
+// Rounds to nearest even. Finite values must fit a half.
+VECTOR_INLINE void vstore_fitting_half(void *to, vfloat value) {
 #if LANES > 4
     vushort stored = (vushort)X86(cvtps_ph)(value, _MM_FROUND_TO_NEAREST_INT);
 #elif defined(X86)
@@ -41,4 +40,9 @@ VECTOR_INLINE void vstore_half(void *to, vfloat value) {
     vushort stored = (vushort)vcvt_f16_f32(value);
 #endif
     memcpy(to, &stored, sizeof stored);
+}
+
+// Finite values stay finite.
+VECTOR_INLINE void vstore_half(void *to, vfloat value) {
+    vstore_fitting_half(to, vselect(vis_finite(value), vclamp(value, -HALF_LARGEST, HALF_LARGEST), value));
 }

@@ -204,6 +204,7 @@ static void render_frame(Job *job, Frame *frame, World *world, const Aperture *a
     Sums *film = shutter.open < shutter.close ? expose_over_time(job, frame, world, shutter, exposure) : NULL;
     set_time(world, frame->number, &emitters, &exposure);
     write_camera(frame->parts[0], &exposure.views[THIS_FRAME]);
+    attributes_set_int(&frame->parts[0]->attributes, SAMPLES_ATTRIBUTE, exposure.samples);
     step_done(film ? "expose" : "build", &start);
     if (given.deep)
         deep_render(&exposure, frame->parts[0], roles, given.all_float, report_progress, job);

@@ -1,12 +1,12 @@
-// From a frame's channels to a Snapshot, and from a result back to the channels.
+// From a frame's channels to a Snapshot, and to the pictures that motion is estimated from.
 #pragma once
 
 #include "inputs.h"
 
-// All but the motion and the surveys. NaNs and infinities in the colour take their neighbours' mean, and
+// All but the motion and the surveys. NaNs and infinities in the colour take a neighbour's value, and
 // are counted in *mended.
 SIMD_KERNEL(Snapshot *, snapshot_capture, (const Inputs *inputs, long *mended));
-// The alpha, mended in the same way. Absent when the frame has none, or is opaque all over.
-SIMD_KERNEL(Plane, alpha_capture, (const Inputs *inputs, const Snapshot *snapshot));
-// Replaces the colour's channels, and the alpha's if result[3] is present.
-SIMD_KERNEL(void, result_release, (const Inputs *inputs, const Snapshot *snapshot, const Plane result[4]));
+// A picture for motion/flow.h. Two that are compared must have the same exposure.
+SIMD_KERNEL(Plane, snapshot_appearance, (const Snapshot *snapshot, float exposure));
+// One over depth.
+SIMD_KERNEL(Plane, nearness_capture, (const Inputs *inputs));

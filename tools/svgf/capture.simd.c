@@ -3,261 +3,189 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "kernels/convert.h"
-#include "packing.h"
+#include "read.h"
+#include "snapshot_vector.h"
 
-enum { RUN = 512 }; // pixels converted at a time, so that the floats stay in the first cache
-
-typedef struct {
-    int x, y, count; // from the window's corner
-} Span;
-
-typedef struct {
-    _Alignas(64) float values[3][RUN];
-} Run;
-
-VECTOR_INLINE vcolor run_at(const Run *run, int x) {
-    return (vcolor){vload(run->values[0] + x), vload(run->values[1] + x), vload(run->values[2] + x)};
-}
-
-VECTOR_INLINE void run_set(Run *run, int x, vcolor value) {
-    vstore(run->values[0] + x, value.r);
-    vstore(run->values[1] + x, value.g);
-    vstore(run->values[2] + x, value.b);
-}
-
-// An absent channel reads as 0, and so does the rest of the last vector.
-static void read_channel(const Inputs *inputs, const Channel *channel, Span span, float *values) {
-    int count = channel ? span.count : 0;
-    if (channel)
-        channel_read_row(channel, inputs->window.x + span.x, inputs->window.y + span.y, count, 0, values);
-    memset(values + count, 0, (size_t)(round_up(span.count, SIMD_MOST_LANES) - count) * sizeof(float));
-}
-
-static void read_layer(const Inputs *inputs, const Layer *layer, Span span, Run *run) {
-    for (int index = 0; index < 3; index++)
-        read_channel(inputs, layer->channels[layer->channels[index] ? index : 0], span, run->values[index]);
-}
-
-static float finite_neighbours(const Inputs *inputs, const Channel *channel, int x, int y) {
-    for (int distance = 1; distance <= 16; distance *= 4) {
-        float sum = 0, count = 0;
-        for (int side = 0; side < 4; side++) {
-            int step = side % 2 ? distance : -distance;
-            float value = inputs_value(inputs, channel,
-                                       clamp_int(x + (side < 2 ? step : 0), 0, inputs->window.width - 1),
-                                       clamp_int(y + (side < 2 ? 0 : step), 0, inputs->window.height - 1));
-            if (isfinite(value)) {
-                sum += value / 4;
-                count += 0.25f;
-            }
+// Brings a mean of short runs' brightness to 0.25. Of their roots, so that neither lamps nor a black sky sway
+// it.
+static float measure_exposure(const Inputs *inputs) {
+    enum { RUNS = 512, LENGTH = 32 };
+    Box window = inputs->window;
+    double roots = 0, count = 0;
+    for (int index = 0; index < RUNS; index++) {
+        int length = min_int(LENGTH, window.width);
+        Spot spot = survey_spot(index, window.width - length + 1, window.height);
+        float values[3][RUN];
+        SIMD(read_layer)(inputs, &inputs->color, (Span){spot.x, spot.y, length}, values);
+        double sum = 0;
+        for (int at = 0; at < 3 * length; at++)
+            sum += fabsf(values[at % 3][at / 3]);
+        if (sum > 0) {
+            roots += cbrt(sum / (3 * length));
+            count++;
         }
-        if (count > 0)
-            return sum / count;
     }
-    return 0;
-}
-
-static long mend(const Inputs *inputs, const Channel *channel, Span span, float *values) {
-    long mended = 0;
-    for (int x = 0; x < span.count; x += LANES) {
-        if (vall(vis_finite(vload(values + x))))
-            continue;
-        for (int lane = x; lane < x + LANES; lane++)
-            if (!isfinite(values[lane])) {
-                values[lane] = finite_neighbours(inputs, channel, span.x + lane, span.y);
-                mended++;
-            }
-    }
-    return mended;
-}
-
-// Eight bits that differ for any two whole numbers less than 256 apart, and for most other values.
-VECTOR_INLINE vint id_digest(vfloat id) {
-    vint small = vabs(id) < 0x1p24f, whole = vto_int(vkeep(small, id));
-    return vselect_int(vfrom_int(whole) == id, whole, (vint)((vuint)id * 2654435761U >> 24));
-}
-
-static void capture_geometry(const Inputs *inputs, const Snapshot *snapshot, Span span, ptrdiff_t at) {
-    float *nearness = snapshot->nearness.pixels + at, ids[RUN];
-    Run normals;
-    read_channel(inputs, inputs->depth.channels[0], span, nearness);
-    SIMD(depth_to_inverse)
-    (&inputs->depth_encoding, inputs->window.x + span.x, inputs->window.y + span.y, span.count, nearness);
-    read_channel(inputs, inputs->id.channels[0], span, ids);
-    read_layer(inputs, &inputs->normal, span, &normals);
-    for (int x = 0; x < span.count; x += LANES) {
-        vstore(nearness + x, vmin(vabs(vload(nearness + x)), vsplat(1e15f)));
-        vcolor normal = run_at(&normals, x);
-        if (inputs->unsigned_normals)
-            normal = rgb_select(rgb_square(normal) > 0,
-                                rgb_add_scaled(rgb_grey(vsplat(-1)), normal, vsplat(2)), normal);
-        vfloat square = rgb_square(normal);
-        normal = rgb_select((square > 1e-4f) & vis_finite(square), rgb_scale(normal, 1 / vsqrt(square)),
-                            (vcolor){0});
-        word_store(&snapshot->surface, at + x, surface_pack(normal, id_digest(vload(ids + x))));
-    }
-    for (int axis = 0; axis < 3 && snapshot->position[axis].pixels; axis++)
-        read_channel(inputs, inputs->position.channels[axis], span, snapshot->position[axis].pixels + at);
-}
-
-static void store_albedo(const Plane *plane, ptrdiff_t at, const Run *albedo, int count) {
-    for (int x = 0; x < count; x += LANES)
-        word_store(plane, at + x, albedo_pack(run_at(albedo, x)));
-}
-
-// Moves `light`, times `tint` unless that is NULL, from `rest` into the plane. It never takes more than is
-// there, so the parts sum to the colour even where the passes do not.
-static void take_light(Run *rest, const Run *light, const Run *tint, const Plane *plane, ptrdiff_t at,
-                       int count) {
-    for (int x = 0; x < count; x += LANES) {
-        vcolor taken = tint ? rgb_multiply(run_at(light, x), run_at(tint, x)) : run_at(light, x);
-        taken = rgb_max(rgb_min(rgb_max(taken, (vcolor){0}), run_at(rest, x)), (vcolor){0});
-        word_store(plane, at + x, color_pack(taken));
-        run_set(rest, x, rgb_subtract(run_at(rest, x), taken));
-    }
-}
-
-static void read_sum(const Inputs *inputs, const Layer *first, const Layer *second, Span span, Run *sum) {
-    Run other;
-    read_layer(inputs, first, span, sum);
-    read_layer(inputs, second, span, &other);
-    for (int x = 0; x < span.count; x += LANES)
-        run_set(sum, x, rgb_add(run_at(sum, x), run_at(&other, x)));
-}
-
-static void split_lobes(const Inputs *inputs, const Snapshot *snapshot, Span span, ptrdiff_t at, Run *rest) {
-    const LightPasses *passes = &inputs->passes;
-    const LobePasses *diffuse = &passes->lobes[LOBE_DIFFUSE];
-    Run light, tint;
-    if (snapshot->emission.pixels) {
-        read_sum(inputs, &passes->emission, &passes->environment, span, &light);
-        take_light(rest, &light, NULL, &snapshot->emission, at, span.count);
-    }
-    read_layer(inputs, &diffuse->color, span, &tint);
-    store_albedo(&snapshot->layers[0].albedo, at, &tint, span.count);
-    read_layer(inputs, &diffuse->direct, span, &light);
-    take_light(rest, &light, &tint, &snapshot->layers[0].color, at, span.count);
-    read_layer(inputs, &diffuse->indirect, span, &light);
-    take_light(rest, &light, &tint, &snapshot->layers[1].color, at, span.count);
-    read_sum(inputs, &passes->lobes[LOBE_GLOSSY].color, &passes->lobes[LOBE_TRANSMISSION].color, span, &tint);
-    store_albedo(&snapshot->layers[2].albedo, at, &tint, span.count);
-}
-
-static long capture_light(const Inputs *inputs, const Snapshot *snapshot, Span span, ptrdiff_t at) {
-    Run rest, run;
-    long mended = 0;
-    read_layer(inputs, &inputs->color, span, &rest);
-    for (int index = 0; index < 3; index++)
-        mended += mend(inputs, inputs->color.channels[index], span, rest.values[index]);
-    read_layer(inputs, &inputs->albedo, span, &run);
-    store_albedo(&snapshot->albedo, at, &run, span.count);
-    if (inputs->split == SPLIT_LOBES) {
-        split_lobes(inputs, snapshot, span, at, &rest);
-    } else if (inputs->split == SPLIT_DIRECT) {
-        read_layer(inputs, &inputs->direct, span, &run);
-        take_light(&rest, &run, NULL, &snapshot->layers[0].color, at, span.count);
-    }
-    for (int x = 0; x < span.count; x += LANES)
-        word_store(&snapshot->layers[snapshot->layer_count - 1].color, at + x, color_pack(run_at(&rest, x)));
-    return mended;
+    return count ? (float)fmin(fmax(0.25 / pow(roots / count, 3), 1e-30), 1e30) : 1;
 }
 
 static Snapshot *snapshot_new(const Inputs *inputs) {
-    Box window = inputs->window;
     Snapshot *snapshot = NEW(Snapshot);
-    snapshot->x = window.x;
-    snapshot->y = window.y;
-    snapshot->width = window.width;
-    snapshot->height = window.height;
-    snapshot->nearness = snapshot_plane(snapshot);
-    snapshot->surface = snapshot_plane(snapshot);
-    snapshot->albedo = snapshot_plane(snapshot);
-    bool lobes = inputs->split == SPLIT_LOBES;
-    snapshot->layer_count = lobes ? 3 : inputs->split == SPLIT_DIRECT ? 2 : 1;
-    LightLayer *layers = snapshot->layers;
-    for (int layer = 0; layer < snapshot->layer_count; layer++) {
-        layers[layer].color = snapshot_plane(snapshot);
-        layers[layer].albedo = !lobes       ? plane_shared(snapshot->albedo)
-                               : layer == 1 ? plane_shared(layers[0].albedo)
-                                            : snapshot_plane(snapshot);
-    }
-    if (lobes && (inputs->passes.emission.part || inputs->passes.environment.part))
-        snapshot->emission = snapshot_plane(snapshot);
-    if (inputs->position.part)
-        planes_new(snapshot->position, 3, window.width, window.height, BORDER);
+    *snapshot = (Snapshot){inputs->window,
+                           AT_PASSES + inputs->pass_count,
+                           NEW_ARRAY(StoredPass, inputs->pass_count),
+                           .exposure = measure_exposure(inputs),
+                           .has_depth = inputs->depth.part,
+                           .has_albedo = inputs->albedo.part};
+    snapshot->scale = exp2f(roundf(log2f(snapshot->exposure)));
+    for (int index = 0; index < inputs->pass_count; index++)
+        snapshot->passes[index] = (StoredPass){inputs->passes[index].name, inputs->passes[index].treatment};
+    // Whole vectors of pixels, and of their channels, may be read and written at a row's end.
+    int pixels = round_up(inputs->window.width, SIMD_MOST_LANES) + 2 * SNAPSHOT_BORDER + 2;
+    snapshot->row_step = (ptrdiff_t)pixels * snapshot->channel_count;
+    size_t rows = (size_t)inputs->window.height + 2 * (size_t)SNAPSHOT_BORDER;
+    snapshot->storage = memory_allocate(rows * (size_t)snapshot->row_step * sizeof(uint16_t));
+    snapshot->pixels =
+        (uint16_t *)snapshot->storage + SNAPSHOT_BORDER * (snapshot->row_step + snapshot->channel_count);
     return snapshot;
+}
+
+static void read_guides(const Inputs *inputs, Span span, float (*values)[RUN]) {
+    float ids[RUN];
+    SIMD(read_nearness)(inputs, span, values[AT_SURFACE]);
+    SIMD(read_channel)(inputs, inputs->id.channels[0], span, ids);
+    SIMD(read_normals)(inputs, span, values + AT_NORMAL);
+    SIMD(read_layer)(inputs, &inputs->albedo, span, values + AT_ALBEDO);
+    for (int x = 0; x < span.count; x += LANES) {
+        // The golden ratio's share of 256 sets consecutive ids far apart.
+        vfloat object = vfrom_int(id_digest(vload(ids + x)) * 159 & 255) / 256;
+        vstore(values[AT_SURFACE] + x,
+               vmax(vlog2(vload(values[AT_SURFACE] + x)), vsplat(SURFACE_OF_SKY)) +
+                   (inputs->depth.part ? vkeep(vload(values[AT_SURFACE] + x) > 0, object) : object));
+        for (int channel = AT_ALBEDO; channel < AT_COLOR; channel++) // Cycles' holds emission too
+            vstore(values[channel] + x, vclamp(vload(values[channel] + x), 0, 1));
+    }
+}
+
+static bool any_negative(const float *values, int count) {
+    vfloat least = {0};
+    for (int x = 0; x < count; x += LANES)
+        least = vmin(least, vload(values + x));
+    return vany(least < 0);
+}
+
+static void read_passes(const Inputs *inputs, Span span, float (*values)[RUN], StoredPass *stored) {
+    for (int index = 0; index < inputs->pass_count; index++) {
+        const PassChannel *pass = &inputs->passes[index];
+        SIMD(read_mended)(inputs, pass->channel, span, values[index]);
+        if (any_negative(values[index], span.count)) {
+#pragma omp atomic write
+            stored[index].has_negatives = true;
+        }
+        for (int x = 0; pass->tint >= 0 && x < span.count; x += LANES)
+            vstore(values[index] + x, vload(values[index] + x) * vload(values[pass->tint] + x));
+    }
+}
+
+// A pixel's last vector spills into the next pixel's first, so the last are stored first.
+static void store_pixels(const Snapshot *snapshot, Span span, float (*values)[RUN]) {
+    int groups = divide_up(snapshot->channel_count, LANES);
+    for (int x = 0; x < span.count; x += LANES)
+        for (int first = (groups - 1) * LANES; first >= 0; first -= LANES) {
+            vfloat square[LANES];
+            UNROLLED_FOR (int lane = 0; lane < LANES; lane++) {
+                int channel = min_int(first + lane, snapshot->channel_count - 1);
+                float scale = snapshot_holds_light(snapshot, channel) ? snapshot->scale : 1;
+                square[lane] = vclamp(vload(values[channel] + x) * scale, -HALF_LARGEST, HALF_LARGEST);
+            }
+            transpose(square);
+            UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
+                vstore_fitting_half(snapshot_pixel(snapshot, span.x + x + lane, span.y) + first,
+                                    square[lane]);
+        }
+}
+
+static void extend_row(const Snapshot *snapshot, int y) {
+    size_t size = (size_t)snapshot->channel_count * sizeof(uint16_t);
+    int width = snapshot->window.width, end = (int)(snapshot->row_step / snapshot->channel_count);
+    for (int x = -SNAPSHOT_BORDER; x < 0; x++)
+        memcpy(snapshot_pixel(snapshot, x, y), snapshot_pixel(snapshot, 0, y), size);
+    for (int x = width; x < end - SNAPSHOT_BORDER; x++)
+        memcpy(snapshot_pixel(snapshot, x, y), snapshot_pixel(snapshot, width - 1, y), size);
+    const uint16_t *row = snapshot_pixel(snapshot, -SNAPSHOT_BORDER, y);
+    for (int step = 1; step <= SNAPSHOT_BORDER; step++) {
+        if (y == 0)
+            memcpy(snapshot_pixel(snapshot, -SNAPSHOT_BORDER, -step), row, (size_t)end * size);
+        if (y == snapshot->window.height - 1)
+            memcpy(snapshot_pixel(snapshot, -SNAPSHOT_BORDER, y + step), row, (size_t)end * size);
+    }
 }
 
 Snapshot *SIMD(snapshot_capture)(const Inputs *inputs, long *mended) {
     Snapshot *snapshot = snapshot_new(inputs);
+    Box window = inputs->window;
     long count = 0;
-#pragma omp parallel for schedule(dynamic, 16) reduction(+ : count) if (worth_threads(snapshot))
-    for (int y = 0; y < snapshot->height; y++) {
-        for (int x = 0; x < snapshot->width; x += RUN) {
-            Span span = {x, y, min_int(RUN, snapshot->width - x)};
-            capture_geometry(inputs, snapshot, span, y * snapshot->surface.stride + x);
-            count += capture_light(inputs, snapshot, span, y * snapshot->surface.stride + x);
+    bool negative = false;
+#pragma omp parallel reduction(+ : count) reduction(|| : negative) if (worth_threads(window))
+    {
+        float(*values)[RUN] = memory_allocate((size_t)snapshot->channel_count * sizeof *values);
+#pragma omp for schedule(dynamic, 16)
+        for (int y = 0; y < window.height; y++) {
+            for (int x = 0; x < window.width; x += RUN) {
+                Span span = {x, y, min_int(RUN, window.width - x)};
+                read_guides(inputs, span, values);
+                for (int index = 0; index < 4; index++) {
+                    float *run = values[AT_COLOR + index];
+                    count += SIMD(read_mended)(inputs, inputs->color.channels[index], span, run);
+                    negative |= any_negative(run, span.count);
+                    for (int at = 0; !inputs->color.channels[index] && at < span.count; at += LANES)
+                        vstore(run + at, vsplat(1));
+                }
+                read_passes(inputs, span, values + AT_PASSES, snapshot->passes);
+                store_pixels(snapshot, span, values);
+            }
+            extend_row(snapshot, y);
         }
-        extend_row(&snapshot->nearness, 1, y);
-        extend_row(&snapshot->surface, 1, y);
-        extend_row(&snapshot->albedo, 1, y);
-        extend_row(snapshot->position, inputs->position.part ? 3 : 0, y);
-        for (int layer = 0; layer < snapshot->layer_count; layer++) {
-            extend_row(&snapshot->layers[layer].color, 1, y);
-            extend_row(&snapshot->layers[layer].albedo, 1, y);
-        }
+        memory_free(values);
     }
+    snapshot->has_negatives = negative;
     *mended = count;
     return snapshot;
 }
 
-Plane SIMD(alpha_capture)(const Inputs *inputs, const Snapshot *snapshot) {
-    const Channel *channel = inputs->color.channels[3];
-    if (!channel)
-        return (Plane){0};
-    Plane alpha = snapshot_plane(snapshot);
-    bool opaque = true;
-#pragma omp parallel for reduction(&& : opaque) if (worth_threads(snapshot))
-    for (int y = 0; y < alpha.height; y++) {
-        Span span = {0, y, alpha.width};
-        float *row = plane_row(&alpha, y);
-        read_channel(inputs, channel, span, row);
-        opaque &= !mend(inputs, channel, span, row);
-        extend_row(&alpha, 1, y);
-        for (int x = 0; x < alpha.width && opaque; x += LANES)
-            opaque = vall(vload(row + x) == 1);
-    }
-    if (opaque)
-        plane_free(&alpha);
-    return alpha;
+VECTOR_INLINE vuint byte_of(vfloat value) {
+    return (vuint)vto_int(vclamp(value + 0.5f, 0, 255));
 }
 
-// A change that is within the packed colour's precision is no change, so clean pixels keep their exact
-// values. Negative and enormous values, which the filters never saw, are put back.
-VECTOR_INLINE vcolor restore(vcolor original, vcolor result) {
-    const float precision = 0x1p-7f;
-    vint finite = vis_finite(original.r) & vis_finite(original.g) & vis_finite(original.b);
-    vcolor seen = rgb_min(rgb_max(original, (vcolor){0}), rgb_grey(vsplat(COLOR_LARGEST)));
-    vcolor change = rgb_subtract(result, seen);
-    vfloat size = rgb_greatest(rgb_max(change, rgb_subtract(seen, result)));
-    vcolor changed = rgb_add(rgb_max(result, (vcolor){0}), rgb_subtract(original, seen));
-    return rgb_select(finite, rgb_select(size <= rgb_greatest(seen) * precision, original, changed), result);
-}
-
-void SIMD(result_release)(const Inputs *inputs, const Snapshot *snapshot, const Plane result[4]) {
-    Channel *const *channels = inputs->color.channels;
-#pragma omp parallel for if (worth_threads(snapshot))
-    for (int y = 0; y < snapshot->height; y++)
-        for (int first = 0; first < snapshot->width; first += RUN) {
-            Span span = {first, y, min_int(RUN, snapshot->width - first)};
-            ptrdiff_t at = y * result[0].stride + first;
-            Run run;
-            read_layer(inputs, &inputs->color, span, &run);
-            for (int x = 0; x < span.count; x += LANES)
-                run_set(&run, x, restore(run_at(&run, x), rgb_load(result, at + x)));
-            for (int index = 0; index < (result[3].pixels ? 4 : 3); index++)
-                channel_write_row(channels[index], snapshot->x + first, snapshot->y + y, span.count,
-                                  index < 3 ? run.values[index] : result[3].pixels + at);
+Plane SIMD(snapshot_appearance)(const Snapshot *snapshot, float exposure) {
+    Box window = snapshot->window;
+    Plane plane = plane_new(window.width, window.height, 1);
+    float gain = exposure / snapshot->scale;
+#pragma omp parallel for if (worth_threads(window))
+    for (int y = 0; y < window.height; y++)
+        for (int x = 0; x < window.width; x += LANES) {
+            vfloat own[AT_PASSES + LANES];
+            UNROLLED_FOR (int first = 0; first < AT_ALPHA; first += LANES)
+                snapshot_load(snapshot, x, y, first, own + first);
+            const vfloat *color = own + AT_COLOR, *albedo = own + AT_ALBEDO, *normal = own + AT_NORMAL;
+            // Uneven weights, so that a change of hue shows too, and differently in each.
+            vfloat light = compress_roughly((0.4f * color[0] + 0.5f * color[1] + 0.1f * color[2]) * gain);
+            vfloat tint = vsqrt(0.15f * albedo[0] + 0.6f * albedo[1] + 0.25f * albedo[2]);
+            vuint word = byte_of(32 * light) | byte_of(255 * tint) << 8 |
+                         byte_of(128 + 70 * normal[0] + 35 * normal[2]) << 16 |
+                         byte_of(128 + 70 * normal[1] - 35 * normal[2]) << 24;
+            vstore(plane_row(&plane, y) + x, (vfloat)word);
         }
+    return plane;
+}
+
+Plane SIMD(nearness_capture)(const Inputs *inputs) {
+    Box window = inputs->window;
+    Plane plane = plane_new(window.width, window.height, 1);
+#pragma omp parallel for if (worth_threads(window))
+    for (int y = 0; y < window.height; y++)
+        for (int x = 0; x < window.width; x += RUN)
+            SIMD(read_nearness)
+    (inputs, (Span){x, y, min_int(RUN, window.width - x)}, plane_row(&plane, y) + x);
+    plane_extend_edges(&plane);
+    return plane;
 }

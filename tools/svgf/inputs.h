@@ -1,6 +1,7 @@
 // The channels of one view of one frame that denoising reads.
 #pragma once
 
+#include "renderers/aovs.h"
 #include "renderers/camera.h"
 #include "renderers/light_passes.h"
 #include "settings.h"
@@ -11,6 +12,15 @@ typedef enum {
     SPLIT_LOBES   // Cycles: direct diffuse light, indirect diffuse light, and the rest
 } Split;
 
+// One channel of --aov.
+typedef struct {
+    Channel *channel;
+    uint64_t name;
+    Treatment treatment;
+    int aov;  // its index in the list
+    int tint; // the index of the earlier channel that Cycles has divided this light by, or -1
+} PassChannel;
+
 typedef struct {
     const char *origin;
     Box window; // the colour's data window
@@ -18,13 +28,16 @@ typedef struct {
     DepthEncoding depth_encoding;
     bool unsigned_normals; // stored as 0..1
     Camera camera;
+    double samples; // a pixel, as the header states them; else 0
+    AovList aovs;
+    PassChannel *passes;
+    int pass_count;
+    // For the preset `paper`:
     Split split;
     Layer direct;
-    LightPasses passes;
+    LightPasses lobes;
 } Inputs;
 
-// Fails if the colour, the depth or the normals are missing.
+// Fails if the colour is missing or, for the preset `paper`, the depth or the normals.
 Inputs inputs_find(const Frame *frame, const RoleChoices *roles, const Settings *settings);
-
-// One value, at a place counted from the window's corner.
-float inputs_value(const Inputs *inputs, const Channel *channel, int x, int y);
+void inputs_free(Inputs *inputs);

@@ -1,11 +1,14 @@
 #include <math.h>
 
 #include "cli/motion_options.h"
+#include "learned/weights.h"
+#include "memory_need.h"
 #include "queue.h"
 
 static struct {
     int preset, past, future, passes, samples, depth_type;
     double strength, most_waiting;
+    TextList aovs;
     bool no_antialias, no_split, debug;
     double color_blend, moments_blend, antialias_blend, sigma_depth, sigma_normal, sigma_luminance;
     double depth_tolerance, normal_tolerance, position_tolerance;
@@ -15,19 +18,23 @@ static struct {
 static const Option options[] = {
     {"preset", NULL, "best uses past and future frames; fast only past ones; paper is SVGF as published",
      "best", .choice = &given.preset, .choices = (const char *const[]){"best", "fast", "paper", NULL}},
-    {"past", "N", "earlier frames to use (best 7, fast 2)", .integer = &given.past, .maximum = MOST_REACH},
+    {"aov", "LAYERS", "more layers to denoise, joined by commas, or all for every light pass",
+     .texts = &given.aovs},
+    {"past", "N", "earlier frames to use (best 5, fast 4)", .integer = &given.past, .maximum = MOST_REACH},
     {"future", "N", "later frames to use (best 5, fast 0)", .integer = &given.future, .maximum = MOST_REACH},
     {"most-waiting", "MB",
-     "frames that wait for later ones go to a temporary file if together they exceed this", "512",
+     "frames that wait for later ones go to a temporary file if together they exceed this", "256",
      .number = &given.most_waiting, .maximum = 1e9, .no_history = true},
-    {"passes", "N", "a-trous passes; each doubles the filter's reach (best 5, fast 4, paper 5)",
+    {"passes", "N", "a-trous passes; fewer keep the filter narrower (best 5, fast 4, paper 5)",
      .integer = &given.passes, .maximum = 6},
     {"strength", "X", "best and fast: above 1 is smoother, below 1 keeps more detail and more noise", "1",
      .number = &given.strength, .maximum = 100},
-    {"samples", "N", "samples per pixel, which set how much to antialias (judged from each frame)",
+    {"samples", "N",
+     "samples per pixel, which set how much may change (from the header, or judged from each frame)",
      .integer = &given.samples, .minimum = 1, .maximum = 1 << 20},
     {"no-antialias", NULL, "leave edges and alpha as they were sampled", .flag = &given.no_antialias},
-    {"no-split", NULL, "filter the colour whole, though the file has light passes", .flag = &given.no_split},
+    {"no-split", NULL, "paper: filter the colour whole, though the file has light passes",
+     .flag = &given.no_split},
     {"depth-type", NULL, "what the depth channel measures (as the renderer writes it)",
      .choice = &given.depth_type, .choices = (const char *const[]){"planar", "distance", "inverse", NULL}},
     {"debug", NULL, "add the channels svgf.variance and svgf.history", .flag = &given.debug},
@@ -60,13 +67,14 @@ static const Option paper_options[] = {
      .number = &given.position_tolerance, .maximum = 1e6},
     {0}};
 
-static const Tool tool = {
+static Tool tool = {
     .name = "svgf",
-    .summary = "denoise a path-traced shot, down to one sample a pixel",
+    .summary = "denoise a path-traced shot or still, at any number of samples",
     .description =
-        "Averages each surface point's light over nearby frames, smooths what noise is left within its "
-        "surface, and antialiases from the same frames. It needs depth and normals, and does better with "
-        "albedo, motion vectors, object ids and light passes. A single frame is filtered spatially."
+        "Follows each pixel through the nearby frames, averages them, and smooths what noise is left. Two small "
+        "networks set the weights. It needs only the colour, and does better with albedo, normals, motion vectors, "
+        "depth and object ids. Alpha and the layers named with --aov get the very same weights, so light passes "
+        "still add up to the picture."
         "\n\n"
         "Motion vectors are checked against the frames. Without them, motion comes from the camera matrices "
         "in the header, or from matching the frames. Cuts, changing light, repeated noise and the number of "
@@ -74,12 +82,13 @@ static const Tool tool = {
         "\n\n"
         "With --frames, the neighbours on disk are read too, so chunks of best and fast equal the whole shot.",
     .examples = "svgf noisy.####.exr -o clean.####.exr\n"
-                "svgf noisy.####.exr --frames 1011-1020 -o clean.####.exr\n"
+                "svgf noisy.####.exr --aov all --frames 1011-1020 -o clean.####.exr\n"
                 "svgf --preset fast noisy.####.exr | tonemap -o preview.####.png",
     .tables = {options, motion_options, paper_options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_DEPTH) | ROLE_BIT(ROLE_NORMAL) | ROLE_BIT(ROLE_ALBEDO) |
              ROLE_BIT(ROLE_MOTION) | ROLE_BIT(ROLE_FORWARD_MOTION) | ROLE_BIT(ROLE_ID) |
              ROLE_BIT(ROLE_POSITION) | ROLE_BIT(ROLE_DIRECT),
+    .traits = TOOL_STEPS_BY_LAYER,
     .step = STEP_DENOISE,
 };
 
@@ -99,7 +108,7 @@ static PaperSettings paper_settings(void) {
 }
 
 static void refuse_unused(const Arguments *arguments) {
-    static const char *const windowed[] = {"past", "future", "strength", "samples"};
+    static const char *const windowed[] = {"past", "future", "strength", "samples", "aov"};
     for (const Option *option = paper_options; option->name && given.preset != PRESET_PAPER; option++)
         if (option_was_given(arguments, option->name))
             fail_usage("--%s belongs to --preset paper; add that, or leave it out", option->name);
@@ -111,36 +120,39 @@ static void refuse_unused(const Arguments *arguments) {
 static Settings settings_from_options(void) {
     static const struct {
         int past, future, passes;
-    } presets[] = {[PRESET_BEST] = {7, 5, 5}, [PRESET_FAST] = {2, 0, 4}, [PRESET_PAPER] = {1, 0, 5}};
+    } presets[] = {[PRESET_BEST] = {5, 5, 5}, [PRESET_FAST] = {4, 0, 4}, [PRESET_PAPER] = {1, 0, 5}};
     return (Settings){.preset = (Preset)given.preset,
                       .reach = {given.past < 0 ? presets[given.preset].past : given.past,
                                 given.future < 0 ? presets[given.preset].future : given.future},
                       .passes = given.passes < 0 ? presets[given.preset].passes : given.passes,
                       .strength = (float)given.strength,
-                      .split_light = !given.no_split && given.preset != PRESET_FAST,
+                      .split_light = !given.no_split,
                       .antialias = !given.no_antialias,
                       .samples = given.samples,
                       .depth_type = given.depth_type,
                       .vectors = vector_settings_from_options(),
                       .most_waiting_bytes = given.most_waiting * 1e6,
+                      .aovs = given.aovs.items,
+                      .aov_count = given.aovs.count,
                       .debug = given.debug,
                       .paper = paper_settings()};
 }
 
-// The least, which is without light passes.
-static double working_bytes_per_pixel(const Settings *settings) {
-    const int per_snapshot = 20, filter_planes = 40;
-    return filter_planes + per_snapshot * (settings->reach[BACKWARD] + 1 + settings->reach[FORWARD]);
+static Settings settings;
+
+static double working_bytes(const Frame *header, Box window) {
+    return memory_needed(&settings, header, window);
 }
 
 int main(int argc, char **argv) {
+    tool.built_in = weights_name();
     Job *job = job_start(&tool, argc, argv);
     refuse_unused(&job->arguments);
-    Settings settings = settings_from_options();
+    settings = settings_from_options();
     // The paper's history never ends, but keeps under a thousandth of a frame that is 32 old.
-    job->reach =
-        (Reach){given.preset == PRESET_PAPER ? 32 : settings.reach[BACKWARD] + 1, settings.reach[FORWARD]};
-    job->source_options.working_bytes_per_pixel = working_bytes_per_pixel(&settings);
+    job->reach = (Reach){given.preset == PRESET_PAPER ? 32 : max_int(settings.reach[BACKWARD], 1),
+                         settings.reach[FORWARD]};
+    job->source_options.working_bytes = working_bytes;
     queue_run(job, &settings);
     return job_finish(job);
 }

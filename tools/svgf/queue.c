@@ -49,21 +49,35 @@ static void check_size(Queue *queue, int view, const Inputs *inputs) {
              inputs->origin, first->width, first->height, display.width, display.height);
 }
 
+static void notice_noisy_passes(const Queue *queue, const Frame *frame, const RoleChoices *roles,
+                                const Inputs *inputs) {
+    const Channel *noisy = aov_left_out(frame, roles, &inputs->aovs);
+    if (noisy)
+        WARNING_ONCE(
+            "%s: light passes such as %s stay noisy, and no longer add up to the picture; give --aov all%s",
+            frame->origin, noisy->name,
+            queue->settings->preset == PRESET_PAPER ? " with another preset" : "");
+}
+
 static void take(Queue *queue, Frame *frame) {
     if (!queue->taken)
         find_views(queue, frame);
     // Frames that are joined with cat may all bear one number.
     bool follows = !frame->numbered || frame->number == queue->last_number ||
                    frame->number - max_int(job_ticket(queue->job, frame)->step, 1) == queue->last_number;
+    const Ticket *ticket = job_ticket(queue->job, frame);
     Waiting *waiting = place_of(queue, queue->taken);
     waiting->frame = frame;
     for (int view = 0; view < queue->view_count; view++) {
         RoleChoices roles = roles_in_view(&queue->job->roles, queue->view_names[view]);
         waiting->inputs[view] = inputs_find(frame, &roles, queue->settings);
         check_size(queue, view, &waiting->inputs[view]);
-        shot_add(queue->shots[view], &waiting->inputs[view], follows);
+        if (!queue->taken)
+            notice_noisy_passes(queue, frame, &roles, &waiting->inputs[view]);
+        shot_add(queue->shots[view], &waiting->inputs[view], follows ? max_int(ticket->step, 1) : 0);
     }
-    bool heavy = frame_size(frame) * queue->settings->reach[FORWARD] > queue->settings->most_waiting_bytes;
+    double waiting_bytes = frame_size(frame) * queue->settings->reach[FORWARD];
+    bool heavy = waiting_bytes > (ticket->crowded ? 0 : queue->settings->most_waiting_bytes);
     if (heavy && queue->taken) // the first may be a still
         frame_park(frame, &waiting->parking);
     if (frame_size(frame) > LARGEST_WRITTEN_BEHIND)
@@ -72,9 +86,12 @@ static void take(Queue *queue, Frame *frame) {
     queue->taken++;
 }
 
-static void add_debug_channel(const Inputs *inputs, const char *view, const char *name, Plane *plane) {
+static void add_debug_channel(Frame *frame, const Inputs *inputs, const char *view, const char *name,
+                              Plane *plane) {
     char *full_name = view ? string_format("svgf.%s.%s", view, name) : string_format("svgf.%s", name);
-    channel_from_plane(part_add_channel(inputs->color.part, full_name, PIXEL_FLOAT), plane, inputs->window);
+    channel_from_plane(
+        part_add_channel(part_for_new_layer(frame, inputs->color.part, "svgf"), full_name, PIXEL_FLOAT),
+        plane, inputs->window);
     memory_free(full_name);
     plane_free(plane);
 }
@@ -84,12 +101,13 @@ static void write_earliest(Queue *queue) {
     frame_unpark(waiting->frame, &waiting->parking);
     bool wanted = job_wants(queue->job, waiting->frame);
     for (int view = 0; view < queue->view_count; view++) {
-        const Inputs *inputs = &waiting->inputs[view];
-        Result result = shot_advance(queue->shots[view], inputs, wanted);
+        Inputs *inputs = &waiting->inputs[view];
+        Debug result = shot_advance(queue->shots[view], inputs, wanted);
         if (result.variance.pixels) {
-            add_debug_channel(inputs, queue->view_names[view], "variance", &result.variance);
-            add_debug_channel(inputs, queue->view_names[view], "history", &result.history);
+            add_debug_channel(waiting->frame, inputs, queue->view_names[view], "variance", &result.variance);
+            add_debug_channel(waiting->frame, inputs, queue->view_names[view], "history", &result.history);
         }
+        inputs_free(inputs);
     }
     job_write(queue->job, waiting->frame);
 }

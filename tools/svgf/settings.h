@@ -25,6 +25,8 @@ typedef struct {
     int samples;    // per pixel; 0 to judge from each frame
     int depth_type; // a DepthType, or -1 for the renderer's own
     VectorSettings vectors;
+    const char *const *aovs; // as typed
+    int aov_count;
     bool debug;
     double most_waiting_bytes; // of frames held for the look-ahead; beyond that they wait on disk
     PaperSettings paper;

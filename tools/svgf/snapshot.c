@@ -1,33 +1,34 @@
 #include "snapshot.h"
 
-#include "words.h"
+#include <math.h>
+
+#include "base/memory.h"
+#include "kernels/convert.h"
+
+void snapshot_read(const Snapshot *snapshot, int x, int y, float values[AT_PASSES]) {
+    SIMD(floats_from_stored)(snapshot_pixel(snapshot, x, y), PIXEL_HALF, values, AT_PASSES);
+}
 
 static Guide read_guide(const void *source, int x, int y) {
-    const Snapshot *snapshot = source;
-    Guide guide = {.nearness = plane_row(&snapshot->nearness, y)[x]};
+    float values[AT_PASSES];
+    snapshot_read(source, x, y, values);
+    Guide guide = {.nearness = values[AT_SURFACE] > SURFACE_OF_SKY ? exp2f(values[AT_SURFACE]) : 0};
     for (int index = 0; index < 3; index++) {
-        guide.values[index] = 2 * albedo_root_of(word_at(&snapshot->albedo, x, y), index);
-        guide.values[3 + index] = 0.5f * normal_of(word_at(&snapshot->surface, x, y), index);
+        guide.values[index] = 2 * sqrtf(values[AT_ALBEDO + index] + 0.008f);
+        guide.values[3 + index] = 0.5f * values[AT_NORMAL + index];
     }
     return guide;
 }
 
 Guides snapshot_guides(const Snapshot *snapshot) {
-    return (Guides){{snapshot->x, snapshot->y, snapshot->width, snapshot->height}, read_guide, snapshot};
+    return (Guides){snapshot->window, read_guide, snapshot};
 }
 
 void snapshot_free(Snapshot *snapshot) {
     if (!snapshot)
         return;
-    plane_free(&snapshot->nearness);
-    plane_free(&snapshot->surface);
-    plane_free(&snapshot->albedo);
-    for (int layer = 0; layer < snapshot->layer_count; layer++) {
-        plane_free(&snapshot->layers[layer].color);
-        plane_free(&snapshot->layers[layer].albedo);
-    }
-    plane_free(&snapshot->emission);
-    planes_free(snapshot->position, 3);
+    memory_free(snapshot->storage);
+    memory_free(snapshot->passes);
     planes_free(snapshot->motion, DIRECTION_COUNT);
     memory_free(snapshot);
 }

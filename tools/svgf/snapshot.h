@@ -1,41 +1,53 @@
-// What the filters keep of a frame. A dozen of these are alive at once and are read at scattered places,
-// so most planes hold one packed 32-bit word a pixel (packing.h) in place of a float.
+// What is kept of a frame while its neighbours need it. A dozen of these are read at scattered places, so a
+// pixel's values lie together, as halves: one load fetches them all.
 #pragma once
 
-#include <stdbool.h>
-
-#include "base/memory.h"
 #include "motion/guides.h"
 #include "motion/vectors.h"
 
+// The order of a pixel's values. A guide that the frame lacks is 0.
 enum {
-    MOST_LAYERS = 3,
-    MOST_REACH = 16, // frames on each side of the one being denoised
-    // Of every full-size plane, so that all share one stride and one offset finds a pixel in each.
-    BORDER = 1
+    AT_SURFACE,                // log2 of one over depth, plus a little that depends on the object's id
+    AT_NORMAL,                 // as rendered: shorter than 1 where a pixel holds several surfaces
+    AT_ALBEDO = AT_NORMAL + 3, // from 0 to 1
+    AT_COLOR = AT_ALBEDO + 3,  // times the snapshot's `scale`
+    AT_ALPHA = AT_COLOR + 3,
+    AT_PASSES,           // the channels of --aov
+    MOST_REACH = 16,     // frames on each side of the one being denoised
+    SNAPSHOT_BORDER = 2, // repeats the edges, for a cubic's outer taps
+    SURFACE_OF_SKY = -24
 };
 
-// A part of the picture that is filtered on its own. The layers and the emission sum to the colour.
-typedef struct {
-    Plane color;  // packed, albedo included
-    Plane albedo; // packed; may share its storage with another plane
-} LightLayer;
+// How a channel of --aov is filtered.
+typedef enum {
+    AS_RED, // light, just as that component of the colour
+    AS_GREEN,
+    AS_BLUE,
+    AS_ALPHA,
+    AS_TINT // a surface's colour, which is only averaged over the frames
+} Treatment;
 
 typedef struct {
-    int x, y, width, height; // the data window, which may differ from frame to frame
-    Plane nearness;          // one over depth, which is linear across a flat surface; 0 is sky
-    Plane surface;           // packed normal and object id
-    Plane albedo;            // packed, of the whole colour
-    LightLayer layers[MOST_LAYERS];
-    int layer_count;
-    Plane emission;    // packed light that has no noise; may be absent
-    Plane position[3]; // floats, in world space; may be absent
+    uint64_t name; // a digest: frames need not hold the same passes
+    Treatment treatment;
+    bool has_negatives;
+} StoredPass;
 
-    // Packed. Absent where the shot begins, ends or cuts.
-    Plane motion[DIRECTION_COUNT];
-    bool repeats_noise; // the renderer used one seed for this frame and a neighbour
-    float grain;        // see survey.h
-    float aliasing;     // 1 at one sample a pixel, 0 from about four
+typedef struct {
+    Box window;         // the data window, which may differ from frame to frame
+    int channel_count;  // AT_PASSES, and those of --aov
+    StoredPass *passes; // from AT_PASSES on
+    uint16_t *pixels;   // the one at the window's corner
+    ptrdiff_t row_step; // in halves
+    void *storage;
+    float exposure; // brings the frame to the brightness that the network knows
+    float scale;    // the power of two nearest to that
+    bool has_depth, has_albedo, has_negatives;
+
+    Plane motion[DIRECTION_COUNT]; // fields; absent where the shot begins, ends or cuts
+    bool repeats_noise;            // the renderer used one seed for this frame and a neighbour
+    float samples;                 // a pixel; the least that there are likely to have been
+    float aliasing;                // 1 at one sample a pixel, 0 from about four
 } Snapshot;
 
 // The frames that one result is made from.
@@ -45,26 +57,20 @@ typedef struct {
     int counts[DIRECTION_COUNT];
 } Window;
 
-static inline Plane snapshot_plane(const Snapshot *snapshot) {
-    return plane_new(snapshot->width, snapshot->height, BORDER);
+static inline uint16_t *snapshot_pixel(const Snapshot *snapshot, int x, int y) {
+    return snapshot->pixels + y * snapshot->row_step + (ptrdiff_t)x * snapshot->channel_count;
 }
 
-static inline void snapshot_planes(const Snapshot *snapshot, Plane *planes, int count) {
-    planes_new(planes, count, snapshot->width, snapshot->height, BORDER);
+static inline bool snapshot_holds_light(const Snapshot *snapshot, int channel) {
+    return channel < AT_PASSES ? channel >= AT_COLOR && channel < AT_ALPHA
+                               : snapshot->passes[channel - AT_PASSES].treatment <= AS_BLUE;
 }
 
-// Another owner of the same pixels, or of none.
-static inline Plane plane_shared(Plane plane) {
-    if (plane.storage)
-        memory_share(plane.storage);
-    return plane;
+static inline bool window_has_one_seed(const Window *window) {
+    return window->current->repeats_noise && window->counts[BACKWARD] + window->counts[FORWARD] > 0;
 }
 
-// Whether a loop over the frame's rows repays waking the other threads.
-static inline bool worth_threads(const Snapshot *snapshot) {
-    return (long)snapshot->width * snapshot->height > 1 << 13;
-}
-
-// Its albedo, normals and depth, for checking motion.
+// The values up to AT_PASSES.
+void snapshot_read(const Snapshot *snapshot, int x, int y, float values[AT_PASSES]);
 Guides snapshot_guides(const Snapshot *snapshot);
 void snapshot_free(Snapshot *snapshot);

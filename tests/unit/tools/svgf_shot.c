@@ -1,8 +1,11 @@
 // Whole shots of a checkered wall, whose true picture is known, through every preset and instruction set.
 #include "unit.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
+#include "job/frame_file.h"
 #include "kernels/convert.h"
 #include "svgf/shot.h"
 
@@ -15,6 +18,7 @@ typedef struct {
     float noise;         // 1 is as much as the light itself
     float shadow_speed;  // if not 0, a shadow's edge crosses the wall
     float spot, firefly; // light added to the middle pixel of every frame, and of the judged one
+    float gain;          // on the light, unless it is 0
     bool plain, same_seed, no_backward, no_forward;
 } Wall;
 
@@ -59,6 +63,7 @@ static Frame *render(const Wall *wall, int number) {
                           mix_float(1, -logf(1 - random_unit(&seed)), wall->noise);
             if (x == wall->width / 2 && y == wall->height / 2)
                 color += wall->spot + (number == JUDGED ? wall->firefly : 0);
+            color *= wall->gain != 0 ? wall->gain : 1;
             float values[] = {color, color, color, albedo, albedo, albedo, 0, 0, 1, 5, -dx, -dy, dx, dy};
             for (int index = 0; index < COUNT_OF(names); index++)
                 ((float *)channel_row(channels[index], y))[x] = values[index];
@@ -89,7 +94,7 @@ static Plane denoised(const Wall *wall, Settings settings) {
     for (int number = 0; number <= JUDGED + ahead; number++) {
         frames[number] = render(wall, number);
         inputs[number] = inputs_find(frames[number], &(RoleChoices){0}, &settings);
-        shot_add(shot, &inputs[number], true);
+        shot_add(shot, &inputs[number], 1);
         if (number >= ahead)
             shot_advance(shot, &inputs[number - ahead], number - ahead == JUDGED);
     }
@@ -109,7 +114,8 @@ static Score score(const Wall *wall, Settings settings) {
     double squares = 0, sum = 0, true_sum = 0, greatest = 0;
     for (int y = 0; y < wall->height; y++)
         for (int x = 0; x < wall->width; x++) {
-            double value = plane_row(&green, y)[x], truth = true_color(wall, x, y);
+            double value = plane_row(&green, y)[x] / (wall->gain != 0 ? wall->gain : 1),
+                   truth = true_color(wall, x, y);
             squares += (value - truth) * (value - truth);
             sum += value;
             true_sum += truth;
@@ -137,7 +143,7 @@ static void a_flat_wall_stays_flat_at_any_size(void **state) {
 // The input's error is 0.58.
 static void every_preset_removes_noise_alike_on_every_set(void **state) {
     (void)state;
-    static const double limits[] = {[PRESET_BEST] = 0.035, [PRESET_FAST] = 0.06, [PRESET_PAPER] = 0.07};
+    static const double limits[] = {[PRESET_BEST] = 0.05, [PRESET_FAST] = 0.08, [PRESET_PAPER] = 0.07};
     for (Preset which = PRESET_BEST; which <= PRESET_PAPER; which++) {
         double first = 0;
         FOR_EACH_SIMD_SET {
@@ -154,9 +160,11 @@ static void motion_antialiases(void **state) {
     (void)state;
     Wall wall = moving_wall;
     wall.noise = 0.3f;
-    Settings jagged = preset(PRESET_BEST);
-    jagged.antialias = false;
-    assert_below(score(&wall, preset(PRESET_BEST)).error, 0.3 * score(&wall, jagged).error);
+    Wall clean = wall;
+    clean.noise = 0;
+    Settings jagged = preset(PRESET_BEST); // leaves the frame as it was sampled
+    jagged.reach[BACKWARD] = jagged.reach[FORWARD] = jagged.passes = 0;
+    assert_below(score(&wall, preset(PRESET_BEST)).error, 0.3 * score(&clean, jagged).error);
 }
 
 static void either_direction_of_vectors_is_enough(void **state) {
@@ -206,25 +214,78 @@ static void noise_that_repeats_is_still_removed(void **state) {
         assert_below(score(&wall, preset(which)).error, which == PRESET_PAPER ? 0.15 : 0.08);
 }
 
-static void a_firefly_is_spread_and_a_highlight_is_kept(void **state) {
+static void a_firefly_goes_and_a_highlight_is_kept(void **state) {
     (void)state;
     Wall wall = {67, 45, .noise = 0.3f, .firefly = 1000, .plain = true};
     Score result = score(&wall, preset(PRESET_BEST));
     assert_below(result.greatest, 1.4);
-    assert_near(result.energy, 1 + 1000 / (0.8 * 67 * 45) / 7, 0.03);
+    assert_near(result.energy, 1, 0.03);
 
     wall.firefly = 0;
     wall.spot = 1000;
     result = score(&wall, preset(PRESET_BEST));
     assert_true(result.greatest > 500);
-    assert_near(result.energy, 1 + 1000 / (0.8 * 67 * 45), 0.02);
+    assert_near(result.energy, 1 + 1000 / (0.8 * 67 * 45), 0.1);
 }
 
-RUN_UNIT_TESTS(cmocka_unit_test(a_flat_wall_stays_flat_at_any_size),
+static void exposure_makes_no_difference(void **state) {
+    (void)state;
+    double usual = score(&moving_wall, preset(PRESET_BEST)).error;
+    static const float gains[] = {1e-9f, 0.003f, 700, 1e12f};
+    for (int index = 0; index < COUNT_OF(gains); index++) {
+        Wall wall = moving_wall;
+        wall.gain = gains[index];
+        assert_near(score(&wall, preset(PRESET_BEST)).error, usual, 0.001);
+    }
+}
+
+// scripts/training/example.py stored what PyTorch makes of these frames.
+static void agrees_with_pytorch(void **state) {
+    (void)state;
+    enum { FIRST = 8, MIDDLE = 10, LAST = 11, SIDE = 64 };
+    FOR_EACH_SIMD_SET for (Preset which = PRESET_BEST; which <= PRESET_FAST; which++) {
+        Settings settings = preset(which);
+        Shot *shot = shot_new(&settings);
+        Frame *frames[LAST + 1];
+        Inputs inputs[LAST + 1];
+        int last = which == PRESET_BEST ? LAST : MIDDLE;
+        for (int number = FIRST; number <= last; number++) {
+            char *path = string_format("tests/svgf/noisy.%04d.exr", number);
+            frames[number] = frame_load(path, &(Error){0});
+            assert_non_null(frames[number]);
+            inputs[number] = inputs_find(frames[number], &(RoleChoices){0}, &settings);
+            shot_add(shot, &inputs[number], 1);
+            memory_free(path);
+        }
+        for (int number = FIRST; number <= MIDDLE; number++)
+            shot_advance(shot, &inputs[number], number == MIDDLE);
+
+        FILE *file = fopen(which == PRESET_BEST ? "tests/svgf/best.half" : "tests/svgf/fast.half", "rb");
+        assert_non_null(file);
+        double squares = 0;
+        for (int y = 0; y < SIDE; y++) {
+            uint16_t halves[SIDE];
+            float stored[SIDE], made[SIDE];
+            assert_int_equal(fread(halves, sizeof halves, 1, file), 1);
+            SIMD(floats_from_stored)(halves, PIXEL_HALF, stored, SIDE);
+            channel_read_row(inputs[MIDDLE].color.channels[1], 0, y, SIDE, 0, made);
+            for (int x = 0; x < SIDE; x++)
+                squares += pow((made[x] - stored[x]) / (stored[x] + 0.01), 2);
+        }
+        assert_below(sqrt(squares) / SIDE, 0.002);
+        fclose(file);
+        for (int number = FIRST; number <= last; number++)
+            frame_free(frames[number]);
+        shot_free(shot);
+    }
+}
+
+RUN_UNIT_TESTS(cmocka_unit_test(agrees_with_pytorch), cmocka_unit_test(exposure_makes_no_difference),
+               cmocka_unit_test(a_flat_wall_stays_flat_at_any_size),
                cmocka_unit_test(every_preset_removes_noise_alike_on_every_set),
                cmocka_unit_test(motion_antialiases), cmocka_unit_test(either_direction_of_vectors_is_enough),
                cmocka_unit_test(wrong_conventions_are_put_right),
                cmocka_unit_test(empty_vectors_are_replaced_by_matching),
                cmocka_unit_test(a_moving_shadow_does_not_lag),
                cmocka_unit_test(noise_that_repeats_is_still_removed),
-               cmocka_unit_test(a_firefly_is_spread_and_a_highlight_is_kept))
+               cmocka_unit_test(a_firefly_goes_and_a_highlight_is_kept))

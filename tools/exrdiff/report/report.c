@@ -3,15 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/embed.h"
 #include "base/escape.h"
 #include "base/memory.h"
 #include "formats.h"
 #include "output/file_identity.h"
-
-// The assembler brings the file in as a string; tool.mk tells make about it.
-#define EMBED(name, path)                                                                                    \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");                  \
-    extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(report_style, "tools/exrdiff/report/page/style.css");
 EMBED(report_panels, "tools/exrdiff/report/page/panels.html");
