@@ -121,6 +121,15 @@ at_least() {
     refused 1 "already defocused" dofscatter twice.exr
 }
 
+@test "lenstrace: among small lamps, dofscatter comes closer to the lens frame than dofgather" {
+    lens=$ROOT/tests/quality/references/lamps-lens.7.exr
+    lenstrace "$ROOT/tests/quality/lamps.scene" --pinhole --spp 64 --frames 7 --passes color,depth | coc >sharp.exr
+    dofscatter sharp.exr -o scattered.exr
+    dofgather sharp.exr -o gathered.exr
+    echo "$(psnr scattered.exr "$lens") against $(psnr gathered.exr "$lens")"
+    at_least "$(psnr scattered.exr "$lens")" "$(awk "BEGIN { print $(psnr gathered.exr "$lens") + 1.4 }")"
+}
+
 @test "lenstrace: an open shutter draws a lamp out along its path, and keeps its light" {
     # At a depth of 3.3, a centimetre is a pixel.
     lamp_at 3.3

@@ -195,15 +195,16 @@ END
     trace --spp 1 --frames 1-9 -o in.#.exr
     trace --spp 1 --frames 1-9 -o bare.#.exr --passes color,depth,normal,albedo,id,direct
     trace --spp 512 --frames 6 -o true.#.exr
-    for preset in paper fast best; do
+    for row in "paper 5.2" "fast 10" "best 11.4"; do
+        read -r preset least <<<"$row"
         svgf --preset "$preset" in.#.exr -o "$preset.#.exr"
-        gains "$preset.6.exr" in.6.exr true.6.exr 3
+        gains "$preset.6.exr" in.6.exr true.6.exr "$least"
     done
-    gains best.6.exr paper.6.exr true.6.exr 1
+    gains best.6.exr paper.6.exr true.6.exr 5.9
     svgf bare.#.exr -o cameras.#.exr
     gains cameras.6.exr best.6.exr true.6.exr -0.2
     svgf in.6.exr -o still.exr
-    gains still.exr in.6.exr true.6.exr 2
+    gains still.exr in.6.exr true.6.exr 6.6
 
     svgf in.#.exr --motion-sign opposite -o turned.#.exr 2>said
     grep -q -- "--motion-scale -1," said
