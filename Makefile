@@ -1,6 +1,6 @@
 # Every folder in tools/ is a program, every file in tests/unit/ a test, and every *.simd.c file is
 # compiled once per instruction set. A tool that needs more than the library says so in its tool.mk.
-VERSION := 0.1.0
+VERSION := 0.2.0
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -121,7 +121,7 @@ install: $(PROGRAMS) $(MANUALS) $(COMPLETIONS)
 	install -D -m 644 -t "$(INSTALL_MAN)" $(MANUALS)
 	install -D -m 644 -t "$(INSTALL_COMPLETION)" $(COMPLETIONS)
 	install -d "$(INSTALL_SHARE)"
-	cp -R data docs README.md LICENSE $(wildcard scripts/blender*.py) "$(INSTALL_SHARE)"
+	cp -R data docs README.md CHANGELOG.md LICENSE $(wildcard scripts/blender*.py) "$(INSTALL_SHARE)"
 
 uninstall:
 	for name in $(TOOLS) $(notdir $(SCRIPTS)); do \
