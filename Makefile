@@ -26,7 +26,7 @@ SHARED_FLAGS = $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(SANITIZERS) -pthread -ffunc
 C_FLAGS = -std=c11 $(SHARED_FLAGS) -Wstrict-prototypes -Wmissing-prototypes -fopenmp -fno-math-errno \
 	-fno-trapping-math $(CFLAGS)
 LINK = $(CC) $(SANITIZERS) -pthread -Wl,--gc-sections,--as-needed $(LDFLAGS) -o $@ $^
-LIBS := $(shell $(PKG_CONFIG) --libs libpng OpenEXR) -ldeflate -lz $(OPENMP_LIBS) -lstdc++ -lm
+LIBS := $(shell $(PKG_CONFIG) --libs libpng OpenEXR) -lisal -ldeflate -lz $(OPENMP_LIBS) -lstdc++ -lm
 
 # The C and C++ files in these folders and one level below.
 sources = $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*.cpp $(folder)/*/*.c))

@@ -5,9 +5,6 @@
 #include "base/memory.h"
 #include "kernels/byte_planes.h"
 
-// The low bytes of rendered pixels are noise, so higher levels take far longer and save only a few percent.
-enum { DEFLATE_LEVEL = 1 };
-
 // A chunk starts with its part's number, if the file has several. Then a tile gives its column, its row and
 // its two mip levels, and a block of lines gives its first line.
 static bool prefix_matches(const PartReader *reader, const char *prefix, int column, int row, int y) {
@@ -65,15 +62,25 @@ bool exr_unpack(Compression compression, struct libdeflate_decompressor *inflate
 }
 
 size_t exr_pack_zip(Packer *packer, size_t size) {
-    if (!packer->deflater && !(packer->deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL)))
-        fail("out of memory");
-    packer->packed = memory_resize(packer->packed, size);
-    SIMD(bytes_to_differences)((uint8_t *)packer->raw, size);
-    return libdeflate_zlib_compress(packer->deflater, packer->raw, size, packer->packed, size - 1);
+    // The even bytes are mostly noise and the odd ones smooth, so each half gets its own codes, unless their
+    // tables would outweigh that.
+    enum { LEAST_HALVED = 8 << 10 };
+    size_t first = size < LEAST_HALVED ? size : size / 2, done = ZLIB_OPENING_SIZE;
+    packer->packed = memory_resize(packer->packed, ZLIB_OPENING_SIZE + deflate_bound(first) +
+                                                       deflate_bound(size - first) + ZLIB_CLOSING_SIZE);
+    uint8_t *raw = (uint8_t *)packer->raw, *packed = (uint8_t *)packer->packed;
+    SIMD(bytes_to_differences)(raw, size);
+    zlib_open(packed);
+    done += deflate_piece(&packer->deflater, raw, first, packed + done);
+    if (first < size)
+        done += deflate_piece(&packer->deflater, raw + first, size - first, packed + done);
+    zlib_close(packed + done, libdeflate_adler32(1, raw, size));
+    done += ZLIB_CLOSING_SIZE;
+    return done < size ? done : 0;
 }
 
 void exr_packer_free(Packer *packer) {
-    libdeflate_free_compressor(packer->deflater);
+    deflater_free(&packer->deflater);
     memory_free(packer->raw);
     memory_free(packer->packed);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "exr/exr.h"
+#include "kernels/deflate.h"
 
-struct libdeflate_compressor;
 struct libdeflate_decompressor;
 
 typedef struct {
@@ -32,7 +32,7 @@ bool exr_decode_deep(const PartReader *reader, Error *error);
 
 // Ready when zeroed.
 typedef struct {
-    struct libdeflate_compressor *deflater;
+    Deflater deflater;
     char *raw, *packed;
 } Packer;
 

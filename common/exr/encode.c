@@ -1,5 +1,4 @@
 // From channels to the pieces of a scanline EXR file.
-#include <libdeflate.h>
 #include <stdatomic.h>
 #include <strings.h>
 

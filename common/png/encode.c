@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/memory.h"
+#include "kernels/deflate.h"
 #include "png/rows.h"
 
 enum {
@@ -77,7 +78,8 @@ static Buffer encode_header(const PngFormat *format) {
         const png_byte codes[] = {display->primaries_code, display->transfer_code, 0, 1}; // RGB, full range
         png_write_chunk(png, (png_const_bytep) "cICP", codes, sizeof codes);
     }
-    const png_byte zlib_header[] = {0x78, 0x5e};
+    png_byte zlib_header[ZLIB_OPENING_SIZE];
+    zlib_open(zlib_header);
     png_write_chunk(png, (png_const_bytep) "IDAT", zlib_header, sizeof zlib_header);
     png_destroy_write_struct(&png, &info);
     return header;
@@ -117,29 +119,10 @@ static Buffer filter_band(const PngFormat *format, PngRowMaker *make_row, const 
     return filtered;
 }
 
-// Most residuals are noise, which only Huffman coding shrinks, so zlib's search for matches would be wasted.
-// Looking for runs pays where the picture is flat.
-static int strategy_for(Buffer filtered) {
-    enum { RUN = 8, STEP = 61, LEAST_SHARE = 100 }; // runs at one place in a hundred
-    size_t runs = 0;
-    for (size_t at = 0; at + RUN < filtered.size; at += STEP)
-        runs += memcmp(filtered.bytes + at, filtered.bytes + at + 1, RUN) == 0;
-    return runs * LEAST_SHARE >= filtered.size / STEP ? Z_RLE : Z_HUFFMAN_ONLY;
-}
-
-// A flush ends the blocks on a byte without ending the stream, so bands can be joined. libdeflate has none.
-static Band compress_band(Buffer filtered) {
-    enum { RAW_STREAM = -15, MEMORY_LEVEL = 8, FLUSH_BYTES = 16 };
-    z_stream stream = {.next_in = filtered.bytes, .avail_in = (uInt)filtered.size};
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, RAW_STREAM, MEMORY_LEVEL, strategy_for(filtered)))
-        fail("cannot make a PNG: zlib cannot start");
-    stream.avail_out = (uInt)deflateBound(&stream, filtered.size) + FLUSH_BYTES;
-    uint8_t *chunk = memory_allocate(stream.avail_out + CHUNK_FRAME);
-    stream.next_out = chunk + CHUNK_HEAD;
-    if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || !stream.avail_out)
-        fail("cannot make a PNG: zlib ran out of room");
-    size_t size = close_chunk(chunk, "IDAT", stream.total_out);
-    deflateEnd(&stream);
+static Band compress_band(Deflater *deflater, Buffer filtered) {
+    uint8_t *chunk = memory_allocate(deflate_bound(filtered.size) + CHUNK_FRAME);
+    size_t size = close_chunk(chunk, "IDAT",
+                              deflate_piece(deflater, filtered.bytes, filtered.size, chunk + CHUNK_HEAD));
     Band band = {.chunk = {memory_copy(chunk, size), size},
                  .filtered_size = filtered.size,
                  .adler = libdeflate_adler32(1, filtered.bytes, filtered.size)};
@@ -147,11 +130,11 @@ static Band compress_band(Buffer filtered) {
     return band;
 }
 
-// An empty last block and the stream's checksum, then the end of the file.
+// The end of the stream, then of the file.
 static Buffer encode_trailer(uint32_t adler) {
-    uint8_t chunks[2 * CHUNK_FRAME + 6] = {[CHUNK_HEAD] = 3, 0};
-    png_save_uint_32(chunks + CHUNK_HEAD + 2, adler);
-    close_chunk(chunks + close_chunk(chunks, "IDAT", 6), "IEND", 0);
+    uint8_t chunks[2 * CHUNK_FRAME + ZLIB_CLOSING_SIZE];
+    zlib_close(chunks + CHUNK_HEAD, adler);
+    close_chunk(chunks + close_chunk(chunks, "IDAT", ZLIB_CLOSING_SIZE), "IEND", 0);
     return (Buffer){memory_copy(chunks, sizeof chunks), sizeof chunks};
 }
 
@@ -159,13 +142,18 @@ void *png_encode_rows(const PngFormat *format, PngRowMaker *make_row, const void
     int band_rows = max_int(BAND_BYTES / row_size(format), LEAST_BAND_ROWS);
     int count = divide_up(format->height, band_rows);
     Band *bands = NEW_ARRAY(Band, count);
-#pragma omp parallel for schedule(dynamic) if (count > 1)
-    for (int index = 0; index < count; index++) {
-        int top = index * band_rows;
-        Buffer filtered =
-            filter_band(format, make_row, context, top, min_int(band_rows, format->height - top));
-        bands[index] = compress_band(filtered);
-        memory_free(filtered.bytes);
+#pragma omp parallel if (count > 1)
+    {
+        Deflater deflater = {0};
+#pragma omp for schedule(dynamic)
+        for (int index = 0; index < count; index++) {
+            int top = index * band_rows;
+            Buffer filtered =
+                filter_band(format, make_row, context, top, min_int(band_rows, format->height - top));
+            bands[index] = compress_band(&deflater, filtered);
+            memory_free(filtered.bytes);
+        }
+        deflater_free(&deflater);
     }
 
     Buffer header = encode_header(format);
