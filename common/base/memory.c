@@ -158,7 +158,8 @@ void memory_free(void *bytes) {
 }
 
 void *memory_share(void *bytes) {
-    atomic_fetch_add(&block_of(bytes)->owners, 1);
+    if (bytes)
+        atomic_fetch_add(&block_of(bytes)->owners, 1);
     return bytes;
 }
 

@@ -17,6 +17,9 @@ typedef struct JobState {
     FrameList frames, frames_to_make;
     Ledger ledger;
     Sink *sink;
+    Demand *demand;
+    char *keep, *drop, *layers_read; // each joined by commas
+    RoleChoices given_roles;         // a tool may work through the job's own
     Progress progress;
 } JobState;
 
@@ -59,6 +62,49 @@ static void open_sink(Job *job) {
         &(SinkOptions){output, settings->tee, settings->compression, job->format, settings->skip_existing});
 }
 
+static void join_name(char **list, const char *name) {
+    if (name)
+        string_append(list, "%s%s", *list ? "," : "", name);
+}
+
+static char *selected_names(const Job *job, const char *option, const TextList *given) {
+    char *names = NULL;
+    for (int index = 0; index < given->count; index++) {
+        if (!given->items[index][strspn(given->items[index], ", ")])
+            fail_usage("--%s: names nothing; give layers, channels or globs, joined by commas", option);
+        join_name(&names, given->items[index]);
+    }
+    if (names && job->format == FORMAT_PNG)
+        fail_usage("--%s picks the channels of an EXR, and this job writes a PNG", option);
+    if (names && !sink_writes(job->state->sink))
+        fail_usage("--%s picks the channels to write; give -o too", option);
+    return names;
+}
+
+static Selection selection_of(const Job *job) {
+    return (Selection){job->state->keep, job->state->drop};
+}
+
+static const char *input_name(const Job *job) {
+    return job->arguments.operand_count ? job->arguments.operands[0] : "-";
+}
+
+// As early as can be, since the first stage has its first frame soon.
+static void open_demand(Job *job) {
+    JobState *state = job->state;
+    const Tool *tool = job->tool;
+    ChannelReads reads = tool->reads ? tool->reads(&job->roles) : (ChannelReads){0};
+    join_name(&state->layers_read, reads.layers);
+    join_name(&state->layers_read, job->roles.layer);
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        join_name(&state->layers_read, job->roles.channels[role]);
+    reads.layers = state->layers_read;
+    reads.roles |= tool->roles;
+    job->source_options.demand = state->demand = sink_open_demand(
+        state->sink, (DemandOptions){reads, selection_of(job), .only_copies = tool->traits & TOOL_NO_HISTORY,
+                                     .reads_standard_input = strcmp(input_name(job), "-") == 0});
+}
+
 Job *job_start(const Tool *tool, int argc, char **argv) {
     static Job job; // one to a process
     static JobState state;
@@ -92,6 +138,11 @@ Job *job_start(const Tool *tool, int argc, char **argv) {
                                          .side_inputs = state.files.side_inputs};
     state.progress = progress_start(tool->name, settings->progress);
     open_sink(&job);
+    state.given_roles = job.roles;
+    state.keep = selected_names(&job, "keep", &settings->keep);
+    state.drop = selected_names(&job, "drop", &settings->drop);
+    if (!(tool->traits & TOOL_NO_INPUT))
+        open_demand(&job);
     return &job;
 }
 
@@ -146,8 +197,12 @@ static Ledger open_ledger(const Job *job, Source *source) {
     bool lossy = codec >= COMPRESSION_PXR24;
     Digest circumstances =
         digest_join(digest_of_text(POSTLENS_VERSION), digest_of_text(lossy ? compression_names[codec] : ""));
+    bool leaves_no_line = job->tool->traits & TOOL_NO_HISTORY,
+         selects = selection_is_given(selection_of(job));
+    if (leaves_no_line && selects)
+        circumstances = digest_join(circumstances, digest_of_text(job->state->files.history));
     return (Ledger){source, job->reach, job->state->files.untraceable ? (Digest){0} : circumstances,
-                    job->tool->traits & TOOL_NO_HISTORY && !lossy};
+                    leaves_no_line && !lossy && !selects};
 }
 
 // A dry run of this stage alone, so that finished frames are not even decoded.
@@ -169,7 +224,7 @@ static FrameList frames_not_done(Job *job, const char *input) {
 
 static void open_source(Job *job) {
     JobState *state = job->state;
-    const char *input = job->arguments.operand_count ? job->arguments.operands[0] : "-";
+    const char *input = input_name(job);
     SourceOptions *options = &job->source_options;
     options->reach = job->reach;
     options->wants_contents = sink_writes(state->sink);
@@ -179,6 +234,7 @@ static void open_source(Job *job) {
         options->frames = &state->frames_to_make;
     }
     state->ledger = open_ledger(job, source_open(input, options));
+    demand_relay(state->demand);
 }
 
 Frame *job_read(Job *job) {
@@ -244,6 +300,8 @@ void job_write(Job *job, Frame *frame) {
         frame_drop_samples(frame);
     ledger_settle(&job->state->ledger, frame);
     Ticket ticket = ledger_release(&job->state->ledger, frame);
+    if (!ticket.dry && selection_is_given(selection_of(job)) && sink_wants(job->state->sink, frame, &ticket))
+        selection_apply(selection_of(job), &job->state->given_roles, job->tool->made_roles, frame);
     sink_put(job->state->sink, frame, ticket);
     job_count_frame(job, &ticket);
 }
@@ -265,6 +323,10 @@ int job_finish(Job *job) {
         fail("standard output: cannot write");
     sink_close(state->sink);
     ledger_close(&state->ledger);
+    demand_close(state->demand);
+    memory_free(state->keep);
+    memory_free(state->drop);
+    memory_free(state->layers_read);
     progress_finish(&state->progress);
     frame_list_free(&state->frames);
     frame_list_free(&state->frames_to_make);

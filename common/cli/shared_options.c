@@ -9,7 +9,7 @@
 #include "cli/help.h"
 #include "exr/exr.h"
 
-enum { MOST_SHARED_OPTIONS = 2 * ROLE_COUNT + 20 };
+enum { MOST_SHARED_OPTIONS = 2 * ROLE_COUNT + 24 };
 
 // Static, since the parsed arguments point at these records.
 static Option options[MOST_SHARED_OPTIONS];
@@ -32,8 +32,12 @@ static void add_output_options(const Tool *tool, SharedSettings *settings) {
                      .choice = &settings->format, .choices = formats, .no_history = true});
     add((Option){
         "compression", NULL,
-        "none on standard output and zip in files, unless given; only colour passes through a lossy codec",
+        "unless given, an untouched part keeps its own, and others are none on standard output and zip in files; only colour passes through a lossy codec",
         .choice = &settings->compression, .choices = compression_names, .no_history = true});
+    add((Option){"keep", "NAMES",
+                 "write only these, joined by commas: layers, channels, parts, roles such as color, or globs",
+                 .texts = &settings->keep});
+    add((Option){"drop", "NAMES", "write all but these, named as for --keep", .texts = &settings->drop});
     add((Option){"tee", "PATTERN", "also save the frames here", .text = &settings->tee, .is_output = true,
                  .no_history = true});
     add((Option){"skip-existing", NULL,

@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *output, *tee, *frames, *max_memory;
+    TextList keep, drop;
     int compression, format, preroll, threads, help;
     bool skip_existing, dry_run, again, progress, verbose, version;
 } SharedSettings;

@@ -1,12 +1,13 @@
 // What a tool says about itself. Its main.c holds one of these, and hands it to job_start.
 #pragma once
 
+#include "channels/demand.h"
 #include "cli/options.h"
 #include "job/steps.h"
 
 typedef enum {
     TOOL_NO_INPUT = 1 << 0,     // makes its own frames: job_read is never called, and operands are its own
-    TOOL_NO_OUTPUT = 1 << 1,    // has no -o, --tee, --compression or --skip-existing
+    TOOL_NO_OUTPUT = 1 << 1,    // has no -o, --tee, --compression, --keep or --skip-existing
     TOOL_QUIET_OUTPUT = 1 << 2, // writes frames only when -o or --tee is given
     TOOL_READS_PNG = 1 << 3,
     TOOL_WRITES_PNG = 1 << 4,     // has --format, and calls job_set_png when job->format is FORMAT_PNG
@@ -23,6 +24,10 @@ typedef struct {
     const char *examples;    // one command a line
     const Option *tables[5]; // its own options, then any that it shares with other tools
     unsigned roles;          // ROLE_BITs: each brings --NAME and --NAME-file; any brings --layer and --view
+    unsigned made_roles;     // ROLE_BITs that it exists to add, and that --keep therefore need not name
+    // Whose pixels it reads, beyond its roles and what their options name; called once the options are set.
+    // The others may be absent. NULL: any.
+    ChannelReads (*reads)(const RoleChoices *roles);
     unsigned traits;
     Step step;               // noted in each frame; unless it is repeatable, it brings --again
     const char *built_in;    // counts among the settings, as the hash of built-in weights must; may be NULL
@@ -31,3 +36,9 @@ typedef struct {
     int failure_status;      // 0 is 1
     double working_bytes_per_pixel; // memory beyond the frames, to refuse a job from its header
 } Tool;
+
+// For a tool's `reads`.
+static inline ChannelReads reads_only_roles(const RoleChoices *roles) {
+    (void)roles;
+    return (ChannelReads){.only = true};
+}

@@ -8,8 +8,8 @@
 // A chunk starts with its part's number, if the file has several. Then a tile gives its column, its row and
 // its two mip levels, and a block of lines gives its first line.
 static bool prefix_matches(const PartReader *reader, const char *prefix, int column, int row, int y) {
-    if (reader->file->multipart) {
-        if (load_int32(prefix) != reader->number)
+    if (reader->layout->multipart) {
+        if (load_int32(prefix) != reader->layout->number)
             return false;
         prefix += sizeof(int32_t);
     }
@@ -34,13 +34,22 @@ char *exr_find_chunk(const PartReader *reader, int64_t index, Box *box) {
                                           window.y + row * layout->chunk_height, layout->chunk_width,
                                           layout->chunk_height});
     uint64_t offset = load_uint64(reader->bytes + layout->table + (size_t)index * sizeof(uint64_t));
-    if (offset > reader->size || reader->size - offset < exr_chunk_prefix(reader->file, reader->number))
+    if (offset > reader->size || reader->size - offset < exr_chunk_prefix(layout))
         return NULL;
 
     char *prefix = reader->bytes + offset;
-    size_t sizes =
-        exr_chunk_prefix(reader->file, reader->number) - (layout->deep ? EXR_DEEP_SIZES : sizeof(int32_t));
+    size_t sizes = exr_chunk_prefix(layout) - (layout->deep ? EXR_DEEP_SIZES : sizeof(int32_t));
     return prefix_matches(reader, prefix, column, row, box->y) ? prefix + sizes : NULL;
+}
+
+bool exr_find_flat_chunk(const PartReader *reader, int64_t index, StoredChunk *chunk) {
+    char *size = exr_find_chunk(reader, index, &chunk->box);
+    if (!size)
+        return false;
+    chunk->raw_size = reader->pixel_size * (size_t)chunk->box.width * (size_t)chunk->box.height;
+    chunk->data = size + 4;
+    chunk->size = (uint32_t)load_int32(size);
+    return chunk->size <= reader->size - (size_t)(chunk->data - reader->bytes);
 }
 
 struct libdeflate_decompressor *exr_inflater_new(void) {
@@ -50,15 +59,12 @@ struct libdeflate_decompressor *exr_inflater_new(void) {
     return inflater;
 }
 
-bool exr_unpack(Compression compression, struct libdeflate_decompressor *inflater, const char *packed,
+bool exr_expand(Compression compression, struct libdeflate_decompressor *inflater, const char *packed,
                 size_t size, uint8_t *split, size_t raw_size) {
-    if (compression == COMPRESSION_NONE ||
-        (compression == COMPRESSION_RLE ? !tinyexr_unpack_rle(packed, size, (char *)split, raw_size)
-                                        : libdeflate_zlib_decompress(inflater, packed, size, split, raw_size,
-                                                                     NULL) != LIBDEFLATE_SUCCESS))
-        return false;
-    SIMD(bytes_from_differences)(split, raw_size);
-    return true;
+    if (compression == COMPRESSION_RLE)
+        return tinyexr_unpack_rle(packed, size, (char *)split, raw_size);
+    return compression != COMPRESSION_NONE &&
+           libdeflate_zlib_decompress(inflater, packed, size, split, raw_size, NULL) == LIBDEFLATE_SUCCESS;
 }
 
 size_t exr_pack_zip(Packer *packer, size_t size) {

@@ -9,8 +9,6 @@ struct libdeflate_decompressor;
 typedef struct {
     char *bytes;
     size_t size;
-    const ExrLayout *file;
-    int number;
     const PartLayout *layout;
     Part *part;
     size_t pixel_size; // or a sample's
@@ -22,13 +20,35 @@ int64_t exr_top_chunk_count(const PartReader *reader);
 // be.
 char *exr_find_chunk(const PartReader *reader, int64_t index, Box *box);
 
+// Of a flat part.
+typedef struct {
+    Box box;
+    char *data;
+    size_t size, raw_size;
+} StoredChunk;
+
+bool exr_find_flat_chunk(const PartReader *reader, int64_t index, StoredChunk *chunk);
+
 struct libdeflate_decompressor *exr_inflater_new(void);
-// Undoes RLE or ZIP, and leaves all even bytes before all odd ones. False unless exactly `raw_size` come out.
-bool exr_unpack(Compression compression, struct libdeflate_decompressor *inflater, const char *packed,
+// Undoes RLE or ZIP, and leaves the differences of all even bytes, and then of all odd ones. False unless
+// exactly `raw_size` come out.
+bool exr_expand(Compression compression, struct libdeflate_decompressor *inflater, const char *packed,
                 size_t size, uint8_t *split, size_t raw_size);
 
+// Gives pixels to the channels that are not absent.
+bool exr_decode_part(const PartReader *reader, Error *error);
 // Fills in the part's samples, and its pixels with their flattening.
 bool exr_decode_deep(const PartReader *reader, Error *error);
+
+// Notes in the part where its chunks are.
+void exr_keep_packed(const PartReader *reader);
+// Of a part that is current.
+StoredChunk exr_packed_chunk(const Part *part, int64_t index);
+
+// `lossy`, or ZIP if that would change anything in the part but colour.
+Compression exr_safe_compression(const Part *part, Compression lossy, ChannelTest *is_color);
+// Adds to `holder` a part like this one, which is packed and current.
+Part *exr_pack_lossy(Part *part, Compression lossy, Frame *holder);
 
 // Ready when zeroed.
 typedef struct {

@@ -6,32 +6,16 @@
 #include "exr/chunks.h"
 #include "kernels/byte_planes.h"
 
-typedef struct {
-    Box box;
-    char *data;
-    size_t size, raw_size;
-} Chunk;
-
-static bool find_chunk(const PartReader *reader, int64_t index, Chunk *chunk) {
-    char *size = exr_find_chunk(reader, index, &chunk->box);
-    if (!size)
-        return false;
-    chunk->raw_size = reader->pixel_size * (size_t)chunk->box.width * (size_t)chunk->box.height;
-    chunk->data = size + 4;
-    chunk->size = (uint32_t)load_int32(size);
-    return chunk->size <= reader->size - (size_t)(chunk->data - reader->bytes);
-}
-
 // Uncompressed lines at even spacing are used where they lie, so a hop down a pipe copies nothing.
 static bool share_lines(const PartReader *reader) {
     Part *part = reader->part;
-    Chunk first, line;
+    StoredChunk first, line;
     if (reader->layout->compression != COMPRESSION_NONE || reader->layout->tiled ||
-        !find_chunk(reader, 0, &first))
+        !exr_find_flat_chunk(reader, 0, &first))
         return false;
-    size_t spacing = first.raw_size + exr_chunk_prefix(reader->file, reader->number);
+    size_t spacing = first.raw_size + exr_chunk_prefix(reader->layout);
     for (int y = 0; y < part->data_window.height; y++)
-        if (!find_chunk(reader, y, &line) || line.size != line.raw_size ||
+        if (!exr_find_flat_chunk(reader, y, &line) || line.size != line.raw_size ||
             (size_t)(line.data - first.data) != y * spacing)
             return false;
     for (int index = 0; index < part->channel_count; index++) {
@@ -44,35 +28,52 @@ static bool share_lines(const PartReader *reader) {
     return true;
 }
 
+// Each byte is the sum of the differences up to it. Those of absent channels only need adding up.
+static void undo_differences(const Part *part, Box box, uint8_t *bytes) {
+    uint8_t before = BYTE_BIAS;
+    for (int line = 0; line < 2 * box.height; line++) {
+        for (int index = 0; index < part->channel_count; index++) {
+            const Channel *channel = part->channels[index];
+            size_t count = pixel_size(channel->type) / 2 * (size_t)box.width;
+            before = channel->absent ? SIMD(bytes_skip_differences)(bytes, count, before)
+                                     : SIMD(bytes_from_differences)(bytes, count, before);
+            bytes += count;
+        }
+    }
+}
+
 // A chunk holds each line's channels in turn. `odd` is the second half of split bytes, or NULL.
 static void spread_chunk(const Part *part, Box box, const uint8_t *bytes, const uint8_t *odd) {
     size_t done = 0;
     for (int y = box.y; y < box.y + box.height; y++) {
         for (int index = 0; index < part->channel_count; index++) {
             const Channel *channel = part->channels[index];
-            size_t size = pixel_size(channel->type), length = size * (size_t)box.width;
+            size_t size = pixel_size(channel->type), length = size * (size_t)box.width, start = done;
+            done += length;
+            if (channel->absent)
+                continue;
             char *row = channel_row(channel, y) + size * (size_t)(box.x - channel->window.x);
             if (odd)
-                SIMD(bytes_join)(bytes + done / 2, odd + done / 2, (uint8_t *)row, length / 2);
+                SIMD(bytes_join)(bytes + start / 2, odd + start / 2, (uint8_t *)row, length / 2);
             else
-                memcpy(row, bytes + done, length);
-            done += length;
+                memcpy(row, bytes + start, length);
         }
     }
 }
 
 static bool decode_chunk(const PartReader *reader, int64_t index, struct libdeflate_decompressor *inflater,
                          uint8_t *scratch) {
-    Chunk chunk;
-    if (!find_chunk(reader, index, &chunk))
+    StoredChunk chunk;
+    if (!exr_find_flat_chunk(reader, index, &chunk))
         return false;
     Compression compression = reader->layout->compression;
     if (chunk.size == chunk.raw_size) { // also how a chunk that would not shrink is stored
         spread_chunk(reader->part, chunk.box, (uint8_t *)chunk.data, NULL);
         return true;
     }
-    if (!exr_unpack(compression, inflater, chunk.data, chunk.size, scratch, chunk.raw_size))
+    if (!exr_expand(compression, inflater, chunk.data, chunk.size, scratch, chunk.raw_size))
         return false;
+    undo_differences(reader->part, chunk.box, scratch);
     spread_chunk(reader->part, chunk.box, scratch, scratch + chunk.raw_size / 2);
     return true;
 }
@@ -111,30 +112,31 @@ static bool replace_chroma_by_color(Part *part, Error *error) {
     return true;
 }
 
-OpenExrPart exr_openexr_part(const Part *part, Compression compression) {
+OpenExrPart exr_openexr_part(const Part *part) {
     OpenExrChannel *channels = NEW_ARRAY(OpenExrChannel, part->channel_count);
+    int count = 0;
     for (int index = 0; index < part->channel_count; index++) {
         const Channel *channel = part->channels[index];
-        channels[index] =
-            (OpenExrChannel){channel->name, (int)channel->type, channel->pixels, channel->row_bytes};
+        if (!channel->absent)
+            channels[count++] =
+                (OpenExrChannel){channel->name, (int)channel->type, channel->pixels, channel->row_bytes};
     }
-    return (OpenExrPart){channels, part->channel_count, part->data_window.width, part->data_window.height,
-                         (int)compression};
+    return (OpenExrPart){channels, count, part->data_window.width, part->data_window.height};
 }
 
 static bool decode_with_openexr(const PartReader *reader, Error *error) {
-    OpenExrPart part = exr_openexr_part(reader->part, reader->layout->compression);
+    OpenExrPart part = exr_openexr_part(reader->part);
     const char *problem =
         reader->layout->subsampled
             ? openexr_read_luminance_chroma(reader->bytes, reader->size, &part, threads_count())
-            : openexr_read_part(reader->bytes, reader->size, reader->number, &part, threads_count());
+            : openexr_read_part(reader->bytes, reader->size, reader->layout->number, &part, threads_count());
     memory_free(part.channels);
     if (problem == openexr_out_of_memory)
         return error_set(error, "%s", problem);
     return !problem || error_set(error, "is damaged (%s); render or copy it again", problem);
 }
 
-static bool decode_part(const PartReader *reader, Error *error) {
+bool exr_decode_part(const PartReader *reader, Error *error) {
     const PartLayout *layout = reader->layout;
     if (layout->deep)
         return exr_decode_deep(reader, error);
@@ -143,19 +145,9 @@ static bool decode_part(const PartReader *reader, Error *error) {
     if (layout->subsampled && !replace_chroma_by_color(reader->part, error))
         return false;
     for (int index = 0; index < reader->part->channel_count; index++)
-        channel_allocate(reader->part->channels[index]);
+        if (!reader->part->channels[index]->absent)
+            channel_allocate(reader->part->channels[index]);
     if (layout->subsampled || layout->compression > COMPRESSION_ZIP)
         return decode_with_openexr(reader, error);
     return decode_chunks(reader, error);
-}
-
-bool exr_decode(char *bytes, size_t size, const ExrLayout *layout, Frame *frame, Error *error) {
-    for (int number = 0; number < frame->part_count; number++) {
-        Part *part = frame->parts[number];
-        PartReader reader = {
-            bytes, size, layout, number, &layout->parts[number], part, part_pixel_size(part)};
-        if (!decode_part(&reader, error))
-            return false;
-    }
-    return true;
 }

@@ -42,9 +42,10 @@ static bool find_deep_chunk(const PartReader *reader, int64_t index, DeepChunk *
 static const char *unpack(Unpacker *unpacker, const char *packed, size_t size, size_t raw_size) {
     unpacker->split = memory_resize(unpacker->split, raw_size);
     unpacker->raw = memory_resize(unpacker->raw, raw_size);
-    if (!exr_unpack(unpacker->reader->layout->compression, unpacker->inflater, packed, size, unpacker->split,
+    if (!exr_expand(unpacker->reader->layout->compression, unpacker->inflater, packed, size, unpacker->split,
                     raw_size))
         return NULL;
+    SIMD(bytes_from_differences)(unpacker->split, raw_size, BYTE_BIAS);
     SIMD(bytes_join)(unpacker->split, unpacker->split + raw_size / 2, (uint8_t *)unpacker->raw, raw_size / 2);
     return unpacker->raw;
 }

@@ -1,10 +1,9 @@
 // From channels to the pieces of a scanline EXR file.
 #include <stdatomic.h>
-#include <strings.h>
 
 #include "base/memory.h"
-#include "base/threads.h"
 #include "exr/chunks.h"
+#include "exr/packed.h"
 #include "kernels/byte_planes.h"
 
 typedef struct {
@@ -57,20 +56,31 @@ static size_t pack_chunk(const Chunk *chunk, Packer *packer) {
     return packed_size < size ? packed_size : 0;
 }
 
-// The packed chunks land in `room` in whatever order they finish; only the part of it that they fill is
-// touched.
-static void pack_chunks(Chunk *chunks, size_t count, char *room, bool worth_threads) {
+static bool needs_packing(const Chunk *chunk) {
+    return !chunk->packed && chunk->compression != COMPRESSION_NONE;
+}
+
+// Returns the block that holds them. They land in whatever order they finish, and only the part of it that
+// they fill is touched.
+static char *pack_chunks(Chunk *chunks, size_t count) {
+    size_t flat_size = 0, deep_size = 0;
+    for (const Chunk *chunk = chunks; chunk < chunks + count; chunk++) {
+        if (chunk->part->deep.starts)
+            deep_size += (size_t)chunk->size;
+        else if (needs_packing(chunk))
+            flat_size += (size_t)chunk->size;
+    }
+    char *room = memory_allocate(flat_size);
     atomic_size_t used = 0;
-#pragma omp parallel if (worth_threads)
+#pragma omp parallel if (flat_size + deep_size > 1 << 16)
     {
         Packer packer = {0};
 #pragma omp for schedule(dynamic)
         for (size_t index = 0; index < count; index++) {
             Chunk *chunk = &chunks[index];
-            bool packs = chunk->compression != COMPRESSION_NONE;
             if (chunk->part->deep.starts)
-                chunk->deep = exr_pack_deep_line(chunk->part, chunk->y, packs, &packer);
-            size_t size = packs && !chunk->deep.bytes ? pack_chunk(chunk, &packer) : 0;
+                chunk->deep = exr_pack_deep_line(chunk->part, chunk->y, needs_packing(chunk), &packer);
+            size_t size = needs_packing(chunk) && !chunk->deep.bytes ? pack_chunk(chunk, &packer) : 0;
             if (size) {
                 chunk->packed = memcpy(room + atomic_fetch_add(&used, size), packer.packed, size);
                 chunk->size = (int32_t)size;
@@ -78,26 +88,26 @@ static void pack_chunks(Chunk *chunks, size_t count, char *room, bool worth_thre
         }
         exr_packer_free(&packer);
     }
+    return room;
 }
 
-static size_t list_chunks(const Frame *frame, Compression wanted, Chunk **chunks) {
-    size_t count = 0;
-    for (int number = 0; number < frame->part_count; number++) {
-        const Part *part = frame->parts[number];
-        Compression compression = exr_part_compression(part, wanted);
-        int step = exr_chunk_lines(compression);
-        Box window = part->data_window;
-        size_t line_size = part_pixel_size(part) * (size_t)window.width;
-        if (line_size * (size_t)min_int(step, window.height) > INT32_MAX)
-            fail("%s: too wide for %s, with this many channels; use --compression zips", frame->origin,
-                 compression_names[compression]);
-        for (int y = 0; y < window.height; y += step) {
-            int lines = min_int(step, window.height - y);
-            APPEND(*chunks, count,
-                   (Chunk){part, compression, number, window.y + y, (int32_t)(line_size * lines), lines});
-        }
+// `packed` is the part to take them from, or NULL.
+static void list_chunks(const Frame *frame, int number, Compression compression, const Part *packed,
+                        Chunk **chunks, size_t *count) {
+    const Part *part = frame->parts[number];
+    int step = exr_chunk_lines(compression);
+    Box window = part->data_window;
+    size_t line_size = part_pixel_size(part) * (size_t)window.width;
+    if (!packed && line_size * (size_t)min_int(step, window.height) > INT32_MAX)
+        fail("%s: too wide for %s, with this many channels; use --compression zips", frame->origin,
+             compression_names[compression]);
+    for (int y = 0; y < window.height; y += step) {
+        int lines = min_int(step, window.height - y);
+        StoredChunk stored =
+            packed ? exr_packed_chunk(packed, y / step) : (StoredChunk){.size = line_size * (size_t)lines};
+        APPEND(*chunks, *count,
+               (Chunk){part, compression, number, window.y + y, (int32_t)stored.size, lines, stored.data});
     }
-    return count;
 }
 
 static void add_piece(ExrEncoding *encoding, void *bytes, size_t size) {
@@ -121,13 +131,6 @@ static size_t add_deep_line(ExrEncoding *encoding, const Chunk *chunk) {
     return chunk->deep.size + count * part_pixel_size(part);
 }
 
-static bool has_deep_part(const Frame *frame) {
-    for (int number = 0; number < frame->part_count; number++)
-        if (frame->parts[number]->deep.starts)
-            return true;
-    return false;
-}
-
 static void add_chunk_data(ExrEncoding *encoding, const Chunk *chunk) {
     if (chunk->packed) {
         add_piece(encoding, chunk->packed, (size_t)chunk->size);
@@ -139,94 +142,80 @@ static void add_chunk_data(ExrEncoding *encoding, const Chunk *chunk) {
                       row_size(chunk->part->channels[index]));
 }
 
-static ExrEncoding encode_lossless(Frame *frame, Compression compression) {
-    ExrEncoding encoding = {0};
-    size_t header_size;
-    encoding.header = exr_format_header(frame, compression, &header_size);
-    Chunk *chunks = NULL;
-    size_t count = list_chunks(frame, compression, &chunks), raw_size = (size_t)frame_size(frame);
-    if (compression != COMPRESSION_NONE)
-        encoding.chunks = memory_allocate(raw_size);
-    if (compression != COMPRESSION_NONE || has_deep_part(frame))
-        pack_chunks(chunks, count, encoding.chunks, raw_size > 1 << 16);
-
-    // The offset table, and after it every chunk's prefix, share the header's block.
-    bool multipart = frame->part_count > 1;
+// The offset table, and after it every chunk's prefix, share the header's block.
+static void lay_out(ExrEncoding *encoding, size_t header_size, bool multipart, const Chunk *chunks,
+                    size_t count) {
     size_t prefix_size = multipart ? 12 : 8;
     uint64_t offset = header_size + count * sizeof offset;
-    encoding.header = memory_resize(encoding.header, offset + count * prefix_size);
-    char *prefix = encoding.header + offset;
-    add_piece(&encoding, encoding.header, offset);
+    encoding->header = memory_resize(encoding->header, offset + count * prefix_size);
+    char *prefix = encoding->header + offset;
+    add_piece(encoding, encoding->header, offset);
     for (size_t index = 0; index < count; index++, prefix += prefix_size) {
         const Chunk *chunk = &chunks[index];
         int32_t fields[3] = {chunk->number, chunk->y, chunk->size};
-        memcpy(encoding.header + header_size + index * sizeof offset, &offset, sizeof offset);
+        memcpy(encoding->header + header_size + index * sizeof offset, &offset, sizeof offset);
         size_t own_prefix = chunk->deep.bytes ? prefix_size - sizeof chunk->size : prefix_size;
-        add_piece(&encoding, memcpy(prefix, multipart ? fields : fields + 1, own_prefix), own_prefix);
+        add_piece(encoding, memcpy(prefix, multipart ? fields : fields + 1, own_prefix), own_prefix);
         if (!chunk->deep.bytes)
-            add_chunk_data(&encoding, chunk);
-        offset += own_prefix + (chunk->deep.bytes ? add_deep_line(&encoding, chunk) : (size_t)chunk->size);
+            add_chunk_data(encoding, chunk);
+        offset += own_prefix + (chunk->deep.bytes ? add_deep_line(encoding, chunk) : (size_t)chunk->size);
     }
+}
+
+static Compression codec_for(const Frame *frame, const Part *part, ExrStorage storage) {
+    if (part->deep.starts)
+        return storage.compression == COMPRESSION_NONE ? COMPRESSION_NONE : COMPRESSION_ZIPS;
+    if (storage.compression < COMPRESSION_PXR24)
+        return storage.compression;
+    return frame_has_deep_part(frame) ? COMPRESSION_ZIP
+                                      : exr_safe_compression(part, storage.compression, storage.is_color);
+}
+
+// Returns the part whose chunks are written for this one, or NULL if they are to be made here.
+static const Part *settle_codec(const Frame *frame, Part *part, ExrStorage storage, Frame *lossy,
+                                Compression *codec) {
+    // Chunks that are in the codec asked for take no further loss, whatever they hold.
+    bool suits =
+        part->packed && (storage.keeps_codecs || exr_packed_compression(part) == storage.compression);
+    suits = suits || (part->packed && exr_packed_compression(part) == codec_for(frame, part, storage));
+    if (suits && exr_packed_is_current(part)) {
+        *codec = exr_packed_compression(part);
+        return part;
+    }
+    *codec = codec_for(frame, part, storage);
+    Error error;
+    if (!exr_unpack_part(part, NULL, true, &error))
+        fail("%s: %s", frame->origin, error.message);
+    for (int index = 0; index < part->channel_count; index++)
+        if (part->channels[index]->absent)
+            channel_report_absent(part->channels[index]);
+    return *codec >= COMPRESSION_PXR24 ? exr_pack_lossy(part, *codec, lossy) : NULL;
+}
+
+ExrEncoding exr_encode(Frame *frame, ExrStorage storage) {
+    ExrEncoding encoding = {.lossy = frame_new(frame->origin)};
+    Compression *codecs = NEW_ARRAY(Compression, frame->part_count);
+    Chunk *chunks = NULL;
+    size_t count = 0, header_size;
+    for (int number = 0; number < frame->part_count; number++) {
+        exr_sort_channels(frame->parts[number]);
+        const Part *packed =
+            settle_codec(frame, frame->parts[number], storage, encoding.lossy, &codecs[number]);
+        list_chunks(frame, number, codecs[number], packed, &chunks, &count);
+    }
+    encoding.header = exr_format_header(frame, codecs, &header_size);
+    encoding.chunks = pack_chunks(chunks, count);
+    lay_out(&encoding, header_size, frame->part_count > 1, chunks, count);
     memory_free(chunks);
+    memory_free(codecs);
     return encoding;
-}
-
-static bool codec_changes(Compression compression, const Channel *channel) {
-    if (compression == COMPRESSION_PXR24)
-        return channel->type == PIXEL_FLOAT;
-    if (compression == COMPRESSION_B44 || compression == COMPRESSION_B44A)
-        return channel->type == PIXEL_HALF;
-    // DWA goes by the name's last word, so it takes N.Y for luminance.
-    static const char *const words[] = {"R", "G", "B", "Y", "RY", "BY"};
-    const char *dot = strrchr(channel->name, '.');
-    for (int index = 0; index < COUNT_OF(words); index++)
-        if (strcasecmp(dot ? dot + 1 : channel->name, words[index]) == 0)
-            return channel->type != PIXEL_UINT;
-    return false;
-}
-
-static Compression safe_compression(const Part *part, Compression lossy, ChannelTest *is_color) {
-    for (int index = 0; index < part->channel_count; index++) {
-        const Channel *channel = part->channels[index];
-        if (codec_changes(lossy, channel) && !is_color(part, channel)) {
-            WARNING_ONCE("%s would damage %s, which is not colour; using zip for its part",
-                         compression_names[lossy], channel->name);
-            return COMPRESSION_ZIP;
-        }
-    }
-    return lossy;
-}
-
-static ExrEncoding encode_lossy(Frame *frame, Compression compression, ChannelTest *is_color) {
-    ExrEncoding encoding = {0};
-    size_t header_size, packed_size;
-    encoding.header = exr_format_header(frame, compression, &header_size);
-    OpenExrPart *parts = NEW_ARRAY(OpenExrPart, frame->part_count);
-    for (int number = 0; number < frame->part_count; number++)
-        parts[number] = exr_openexr_part(frame->parts[number],
-                                         safe_compression(frame->parts[number], compression, is_color));
-    const char *problem = openexr_write(encoding.header, header_size, parts, frame->part_count,
-                                        threads_count(), memory_resize, &encoding.chunks, &packed_size);
-    if (problem)
-        fail("%s: cannot be stored as %s: %s", frame->origin, compression_names[compression], problem);
-    add_piece(&encoding, encoding.chunks, packed_size);
-    for (int number = 0; number < frame->part_count; number++)
-        memory_free(parts[number].channels);
-    memory_free(parts);
-    return encoding;
-}
-
-ExrEncoding exr_encode(Frame *frame, Compression compression, ChannelTest *is_color) {
-    if (compression >= COMPRESSION_PXR24 && has_deep_part(frame))
-        compression = COMPRESSION_ZIP;
-    return compression < COMPRESSION_PXR24 ? encode_lossless(frame, compression)
-                                           : encode_lossy(frame, compression, is_color);
 }
 
 void exr_encoding_free(ExrEncoding *encoding) {
     memory_free(encoding->pieces);
     memory_free(encoding->header);
     memory_free(encoding->chunks);
+    frame_free(encoding->lossy);
     for (size_t index = 0; index < encoding->deep_line_count; index++)
         memory_free(encoding->deep_lines[index]);
     memory_free((void *)encoding->deep_lines);

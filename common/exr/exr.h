@@ -14,6 +14,7 @@
 
 #define EXR_MAGIC "v/1\1"
 
+enum { EXR_LONGEST_NAME = 255 };
 enum { EXR_VERSION = 2, EXR_TILED = 0x200, EXR_LONG_NAMES = 0x400, EXR_DEEP = 0x800, EXR_MULTIPART = 0x1000 };
 
 typedef enum { // EXR's own numbering
@@ -41,6 +42,8 @@ typedef struct {
     bool tiled, subsampled, deep;
     int chunk_width, chunk_height;
     int64_t chunk_count; // over all mip levels; the top level comes first
+    bool multipart;      // whether its file is
+    int number;          // among that file's parts
     size_t table;        // where its chunk offsets are
 } PartLayout;
 
@@ -58,9 +61,7 @@ size_t exr_header_size(const char *bytes, size_t size);
 bool exr_parse_header(const char *bytes, size_t header_size, Frame *frame, ExrLayout *layout, Error *error);
 enum { EXR_DEEP_SIZES = 24 }; // three numbers of eight bytes
 // The bytes before a chunk's data, of which the last four, or EXR_DEEP_SIZES, give its size.
-size_t exr_chunk_prefix(const ExrLayout *layout, int part);
-// Fills in the channels. `bytes` must be from memory_allocate, since uncompressed channels share it.
-bool exr_decode(char *bytes, size_t size, const ExrLayout *layout, Frame *frame, Error *error);
+size_t exr_chunk_prefix(const PartLayout *layout);
 
 // A file as pieces to be written in order. They point into the frame, which must outlive them.
 typedef struct {
@@ -69,23 +70,29 @@ typedef struct {
     char *header, *chunks;
     char **deep_lines;
     size_t deep_line_count;
+    Frame *lossy; // holds the parts that OpenEXR has packed
 } ExrEncoding;
 
 typedef bool ChannelTest(const Part *part, const Channel *channel);
 
-// A part that a lossy codec would damage in anything but colour is stored as ZIP instead. `is_color` may be
-// NULL for a lossless one. Deep parts are ZIPS unless `compression` is none, and keep a frame from lossy
-// codecs.
-ExrEncoding exr_encode(Frame *frame, Compression compression, ChannelTest *is_color);
+typedef struct {
+    Compression compression;
+    ChannelTest *is_color; // may be NULL for a lossless codec
+    bool keeps_codecs;     // an unchanged part keeps its chunks under any codec, and not only under this one
+} ExrStorage;
+
+// A part that a lossy codec would damage in anything but colour is stored as ZIP instead. Deep parts are ZIPS
+// unless the compression is none, and keep a frame from lossy codecs.
+ExrEncoding exr_encode(Frame *frame, ExrStorage storage);
 void exr_encoding_free(ExrEncoding *encoding);
 
-// The magic number and the headers. Sorts the channels, as files have them.
-char *exr_format_header(Frame *frame, Compression compression, size_t *size);
-Compression exr_part_compression(const Part *part, Compression wanted);
+// The magic number and the headers, with a codec for each part; NULL is none for all. Sorts the channels, as
+// files have them.
+char *exr_format_header(Frame *frame, const Compression *codecs, size_t *size);
 void exr_sort_channels(Part *part);
 int exr_chunk_lines(Compression compression);
-// The part as OpenEXR is to read or write it. The caller frees its `channels`.
-OpenExrPart exr_openexr_part(const Part *part, Compression compression);
+// The part as OpenEXR is to read or write it, without its absent channels. The caller frees its `channels`.
+OpenExrPart exr_openexr_part(const Part *part);
 
 static inline int32_t load_int32(const char *at) {
     int32_t value;

@@ -61,10 +61,6 @@ static const char *stored_name(const Attribute *item, const Part *first) {
     return agrees ? item->name : "postlens/chromaticities";
 }
 
-Compression exr_part_compression(const Part *part, Compression wanted) {
-    return part->deep.starts && wanted != COMPRESSION_NONE ? COMPRESSION_ZIPS : wanted;
-}
-
 static void put_part(Header *header, const Part *part, const Part *first, Compression compression) {
     put_channels(header, part);
     put_attribute(header, "compression", "compression", &(uint8_t){compression}, 1);
@@ -84,14 +80,14 @@ static void put_part(Header *header, const Part *part, const Part *first, Compre
     }
 }
 
-char *exr_format_header(Frame *frame, Compression compression, size_t *size) {
+char *exr_format_header(Frame *frame, const Compression *codecs, size_t *size) {
     bool multipart = frame->part_count > 1, deep = false;
     Header header = {0};
     put(&header, EXR_MAGIC "\0\0\0", 8);
     for (int number = 0; number < frame->part_count; number++) {
         Part *part = frame->parts[number];
         exr_sort_channels(part);
-        Compression own = exr_part_compression(part, compression);
+        Compression own = codecs ? codecs[number] : COMPRESSION_NONE;
         put_part(&header, part, frame->parts[0], own);
         deep |= part->deep.starts != NULL;
         int32_t chunks = divide_up(part->data_window.height, exr_chunk_lines(own));

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     OpenExrChannel *channels;
-    int channel_count, width, height, compression;
+    int channel_count, width, height;
 } OpenExrPart;
 
 const char *openexr_read_part(const char *bytes, size_t size, int number, const OpenExrPart *part,
@@ -38,9 +38,9 @@ const char *openexr_read_part(const char *bytes, size_t size, int number, const 
 // Turns luminance and chroma into the half channels R, G, B and, if there is a fourth, A.
 const char *openexr_read_luminance_chroma(const char *bytes, size_t size, const OpenExrPart *part,
                                           int threads);
-// Writes a file with these headers, each part in its own compression. `resize` allocates the result.
-const char *openexr_write(const char *headers, size_t size, const OpenExrPart *parts, int part_count,
-                          int threads, void *(*resize)(void *, size_t), char **result, size_t *result_size);
+// Writes a file of one part, with this header. `resize` allocates the result.
+const char *openexr_write(const char *header, size_t size, const OpenExrPart *part, int threads,
+                          void *(*resize)(void *, size_t), char **result, size_t *result_size);
 
 // MurmurHash3 of 32 bits, by which Cryptomatte turns a name into an id.
 unsigned openexr_murmur_hash(const char *text);

@@ -15,8 +15,7 @@
 #include <ImfIO.h>
 #include <ImfInputPart.h>
 #include <ImfMultiPartInputFile.h>
-#include <ImfMultiPartOutputFile.h>
-#include <ImfOutputPart.h>
+#include <ImfOutputFile.h>
 #include <ImfRgbaFile.h>
 #include <ImfThreading.h>
 
@@ -139,24 +138,18 @@ const char *openexr_read_luminance_chroma(const char *bytes, size_t size, const 
     });
 }
 
-const char *openexr_write(const char *headers, size_t size, const OpenExrPart *parts, int part_count,
-                          int threads, void *(*resize)(void *, size_t), char **result, size_t *result_size) {
+const char *openexr_write(const char *header, size_t size, const OpenExrPart *part, int threads,
+                          void *(*resize)(void *, size_t), char **result, size_t *result_size) {
     MemoryOutput destination(resize);
     const char *problem = attempt(threads, [&] {
-        MemoryInput stream(headers, size);
+        MemoryInput stream(header, size);
         int magic_and_version[2];
         stream.read(reinterpret_cast<char *>(magic_and_version), sizeof magic_and_version);
-        std::vector<Imf::Header> stored(part_count);
-        for (int part = 0; part < part_count; part++) {
-            stored[part].readFrom(stream, magic_and_version[1]);
-            stored[part].compression() = static_cast<Imf::Compression>(parts[part].compression);
-        }
-        Imf::MultiPartOutputFile file(destination, stored.data(), part_count);
-        for (int part = 0; part < part_count; part++) {
-            Imf::OutputPart output(file, part);
-            output.setFrameBuffer(buffer_of(parts[part], stored[part]));
-            output.writePixels(parts[part].height);
-        }
+        Imf::Header stored;
+        stored.readFrom(stream, magic_and_version[1]);
+        Imf::OutputFile file(destination, stored);
+        file.setFrameBuffer(buffer_of(*part, stored));
+        file.writePixels(part->height);
     });
     *result = destination.bytes;
     *result_size = destination.size;

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "exr/exr.h"
 
-enum { LONGEST_NAME = 255, MOST_ATTRIBUTES = 1 << 16 };
+enum { MOST_ATTRIBUTES = 1 << 16 };
 
 const char *const compression_names[COMPRESSION_COUNT + 1] = {"none", "rle",  "zips", "zip",  "piz", "pxr24",
                                                               "b44",  "b44a", "dwaa", "dwab", NULL};
@@ -14,9 +14,8 @@ int exr_chunk_lines(Compression compression) {
     return lines[compression];
 }
 
-size_t exr_chunk_prefix(const ExrLayout *layout, int part) {
-    return (layout->multipart ? 4 : 0) + (layout->parts[part].tiled ? 16 : 4) +
-           (layout->parts[part].deep ? EXR_DEEP_SIZES : 4);
+size_t exr_chunk_prefix(const PartLayout *layout) {
+    return (layout->multipart ? 4 : 0) + (layout->tiled ? 16 : 4) + (layout->deep ? EXR_DEEP_SIZES : 4);
 }
 
 // Steps over one attribute. Returns NULL if it goes on past `end`.
@@ -64,7 +63,7 @@ static bool parse_channels(const Attributes *stored, Part *part, PartLayout *lay
         return error_set(error, "has no channels");
     for (const char *at = list->value, *end = at + list->size; at < end && *at;) {
         size_t length = strlen(at);
-        if (length > LONGEST_NAME || (size_t)(end - at) < length + 17)
+        if (length > EXR_LONGEST_NAME || (size_t)(end - at) < length + 17)
             return error_set(error, "has a damaged channel list");
         if (part->channel_count == LIMIT_CHANNELS)
             return error_set(error, "has more than the limit of %d channels", LIMIT_CHANNELS);
@@ -192,7 +191,7 @@ static const char *parse_part(const char *at, const char *end, int flags, Part *
     while (good && at && *at) {
         Attribute item;
         at = next_attribute(at, end, &item);
-        if (!at || strlen(item.name) > LONGEST_NAME || strlen(item.type) > LONGEST_NAME)
+        if (!at || strlen(item.name) > EXR_LONGEST_NAME || strlen(item.type) > EXR_LONGEST_NAME)
             good = error_set(error, "has a damaged header");
         else if (stored.count + part->attributes.count == MOST_ATTRIBUTES)
             good = error_set(error, "has more than the limit of %d attributes", MOST_ATTRIBUTES);
@@ -217,7 +216,8 @@ bool exr_parse_header(const char *bytes, size_t header_size, Frame *frame, ExrLa
     const char *at = bytes + 8, *end = bytes + header_size;
     do {
         Part *part = frame_add_part(frame, (Box){0}, (Box){0});
-        PartLayout stored = {.table = layout->tables_end};
+        PartLayout stored = {
+            .multipart = layout->multipart, .number = layout->part_count, .table = layout->tables_end};
         at = parse_part(at, end, flags, part, &stored, error);
         if (!at)
             return false;

@@ -5,8 +5,19 @@
 
 #include "base/memory.h"
 
+void channel_report_absent(const Channel *channel) {
+    fail("%s was left out as unused, but is needed after all; this is a fault in postlens", channel->name);
+}
+
+void channel_leave_out(Channel *channel) {
+    memory_free(channel->storage);
+    channel->storage = channel->pixels = NULL;
+    channel->absent = true;
+}
+
 void channel_allocate(Channel *channel) {
     memory_free(channel->storage);
+    channel->absent = false;
     channel->data = (Box){0};
     channel->row_bytes = (size_t)channel->window.width * pixel_size(channel->type);
     channel->storage = memory_allocate(channel->row_bytes * (size_t)channel->window.height);
@@ -22,6 +33,13 @@ uint32_t *part_make_deep(Part *part) {
 void channel_allocate_samples(Channel *channel, const DeepIndex *index) {
     memory_free(channel->samples);
     channel->samples = memory_allocate(deep_sample_count(index) * pixel_size(channel->type));
+}
+
+bool frame_has_deep_part(const Frame *frame) {
+    for (int number = 0; number < frame->part_count; number++)
+        if (frame->parts[number]->deep.starts)
+            return true;
+    return false;
 }
 
 void frame_drop_samples(Frame *frame) {
@@ -46,7 +64,15 @@ static void channel_free(Channel *channel) {
     memory_free(channel);
 }
 
+void part_forget_file(Part *part) {
+    memory_free(part->file);
+    memory_free(part->packed);
+    part->file = NULL;
+    part->packed = NULL;
+}
+
 static void part_free(Part *part) {
+    part_forget_file(part);
     for (int index = 0; index < part->channel_count; index++)
         channel_free(part->channels[index]);
     memory_free(part->channels);
@@ -129,13 +155,23 @@ void frame_drop_pixels(Frame *frame) {
     memset(part_add_channel(part, "Y", PIXEL_FLOAT)->pixels, 0, sizeof(float));
 }
 
+void frame_remove_part(Frame *frame, Part *part) {
+    int kept = 0;
+    for (int number = 0; number < frame->part_count; number++)
+        if (frame->parts[number] != part)
+            frame->parts[kept++] = frame->parts[number];
+    frame->part_count = kept;
+    part_free(part);
+}
+
 double frame_size(const Frame *frame) {
     double bytes = 0;
     for (int number = 0; number < frame->part_count; number++) {
         const Part *part = frame->parts[number];
         for (int index = 0; index < part->channel_count; index++)
-            bytes += (double)pixel_size(part->channels[index]->type) * part->data_window.width *
-                     part->data_window.height;
+            if (!part->channels[index]->absent)
+                bytes += (double)pixel_size(part->channels[index]->type) * part->data_window.width *
+                         part->data_window.height;
     }
     return bytes;
 }
@@ -175,6 +211,8 @@ void part_remove_channel(Part *part, Channel *channel) {
 static void channel_set_window(Channel *channel, Box window) {
     Channel old = *channel;
     channel->window = window;
+    if (channel->absent)
+        return;
     channel->storage = NULL;
     channel_allocate(channel);
     channel->data = box_intersection(channel_data(&old), window);
@@ -191,7 +229,21 @@ static void channel_set_window(Channel *channel, Box window) {
 }
 
 void channel_detach(Channel *channel) {
+    if (channel->absent)
+        channel_report_absent(channel);
     channel_set_window(channel, channel->window);
+}
+
+void channel_take_pixels(Channel *channel, const Channel *from) {
+    Box window = channel->window;
+    memory_free(channel->storage);
+    channel->storage = memory_share(from->storage);
+    channel->pixels = from->pixels;
+    channel->row_bytes = from->row_bytes;
+    channel->window = from->window;
+    channel->absent = from->absent;
+    if (!box_equal(window, from->window))
+        channel_set_window(channel, window);
 }
 
 void part_set_data_window(Part *part, Box window) {

@@ -18,6 +18,7 @@ typedef struct {
     char *pixels;
     size_t row_bytes;
     void *storage;
+    bool absent;   // it has no pixels: they are still packed, or nothing that follows needs them
     void *samples; // of a deep part, in the order of its DeepIndex; the pixels are then their flattening
 } Channel;
 
@@ -33,6 +34,9 @@ typedef struct {
     int channel_count;
     Attributes attributes; // everything but the layout: name, view and pixelAspectRatio are here
     DeepIndex deep;
+    // The file that it came from and its place there, or NULL; see exr/packed.h. Both blocks may be shared.
+    char *file;
+    struct PackedPart *packed;
 } Part;
 
 // What has been done to a frame: one line for each tool, in its first part's header.
@@ -56,8 +60,12 @@ static inline size_t pixel_size(PixelType type) {
     return type == PIXEL_HALF ? 2 : 4;
 }
 
+_Noreturn void channel_report_absent(const Channel *channel);
+
 // `y` is a coordinate inside the channel's window. The row starts at window.x.
 static inline char *channel_row(const Channel *channel, int y) {
+    if (channel->absent)
+        channel_report_absent(channel);
     return channel->pixels + (size_t)(y - channel->window.y) * channel->row_bytes;
 }
 
@@ -83,6 +91,7 @@ static inline char *channel_sample(const Channel *channel, uint32_t sample) {
 uint32_t *part_make_deep(Part *part);
 // With undefined contents.
 void channel_allocate_samples(Channel *channel, const DeepIndex *index);
+bool frame_has_deep_part(const Frame *frame);
 // Leaves the flattening of every deep part.
 void frame_drop_samples(Frame *frame);
 
@@ -90,6 +99,11 @@ void frame_drop_samples(Frame *frame);
 void channel_allocate(Channel *channel);
 // The same, but it keeps its values.
 void channel_detach(Channel *channel);
+// Makes it absent.
+void channel_leave_out(Channel *channel);
+// Shares the pixels of a channel of the same type. If the windows differ, it is cropped or grown as a part
+// is.
+void channel_take_pixels(Channel *channel, const Channel *from);
 
 // A flat frame with the same pixels, in shared storage. Detach or allocate a channel before writing to it.
 Frame *frame_share(const Frame *frame);
@@ -100,7 +114,9 @@ Part *frame_add_part(Frame *frame, Box data_window, Box display_window);
 Part *frame_part_named(const Frame *frame, const char *name);
 // Leaves one part, with the first one's attributes and a single pixel.
 void frame_drop_pixels(Frame *frame);
-// The bytes of all channels.
+// The caller must leave the frame a part.
+void frame_remove_part(Frame *frame, Part *part);
+// The bytes of all channels that are not absent.
 double frame_size(const Frame *frame);
 
 Channel *part_find_channel(const Part *part, const char *name);
@@ -109,6 +125,7 @@ Channel *part_declare_channel(Part *part, const char *name, PixelType type);
 // Adds a channel with undefined contents, or makes over the one that has this name.
 Channel *part_add_channel(Part *part, const char *name, PixelType type);
 void part_remove_channel(Part *part, Channel *channel);
+void part_forget_file(Part *part);
 // Crops or grows every channel. New pixels are 0.
 void part_set_data_window(Part *part, Box window);
 // Width over height of a pixel.

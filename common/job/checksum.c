@@ -13,12 +13,12 @@ static void format(Digest digest, char text[DIGITS + 1]) {
     snprintf(text, DIGITS + 1, "%016" PRIx64 "%016" PRIx64, digest.high, digest.low);
 }
 
-ExrEncoding exr_encode_with_checksum(Frame *frame, Compression compression, ChannelTest *is_color) {
+ExrEncoding exr_encode_with_checksum(Frame *frame, ExrStorage storage) {
     static const char stored[] = CHECKSUM_ATTRIBUTE "\0string\0\x20\0\0\0" BLANK;
     _Static_assert(sizeof BLANK == DIGITS + 1, "the checksum takes the blank's place");
     Attributes *header = &frame->parts[0]->attributes;
     attributes_set_string(header, CHECKSUM_ATTRIBUTE, BLANK);
-    ExrEncoding encoding = exr_encode(frame, compression, is_color);
+    ExrEncoding encoding = exr_encode(frame, storage);
     attributes_remove(header, CHECKSUM_ATTRIBUTE);
 
     char *start = encoding.pieces[0].iov_base, text[DIGITS + 1];

@@ -6,6 +6,6 @@
 #define CHECKSUM_ATTRIBUTE "postlens/checksum"
 
 // Like exr_encode, with the checksum.
-ExrEncoding exr_encode_with_checksum(Frame *frame, Compression compression, ChannelTest *is_color);
+ExrEncoding exr_encode_with_checksum(Frame *frame, ExrStorage storage);
 // False too when the header, which the caller has read into `frame`, has none.
 bool checksum_holds(const Frame *frame, int descriptor, size_t header_size);

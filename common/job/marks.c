@@ -8,12 +8,13 @@
 #define MARGIN "postlens/margin"
 #define SPACING "postlens/spacing" // the step between frame numbers, and the frames missing before this one
 #define DRY_RUN "postlens/dryRun"
+#define DIRECT "postlens/direct"
 #define FILES "postlens/files"
 #define FILES_TYPE "postlensFiles"
 
 static void remove_marks(Attributes *header) {
-    static const char *const names[] = {
-        NUMBER, MORE, PREROLL, MARGIN, SPACING, DRY_RUN, FILES, RECORD_ATTRIBUTE, CHECKSUM_ATTRIBUTE};
+    static const char *const names[] = {NUMBER,  MORE,   PREROLL, MARGIN,           SPACING,
+                                        DRY_RUN, DIRECT, FILES,   RECORD_ATTRIBUTE, CHECKSUM_ATTRIBUTE};
     for (int index = 0; index < COUNT_OF(names); index++)
         attributes_remove(header, names[index]);
 }
@@ -26,6 +27,14 @@ static bool take_int(const Attributes *header, const char *name, int least, int 
 
 bool marks_are_piped(const Frame *frame) {
     return take_int(&frame->parts[0]->attributes, MORE, 0, 0, &(int){0});
+}
+
+bool marks_are_direct(const Frame *frame) {
+    return attributes_find(&frame->parts[0]->attributes, DIRECT);
+}
+
+void marks_put_direct(Frame *frame) {
+    attributes_set_int(&frame->parts[0]->attributes, DIRECT, 1);
 }
 
 Ticket marks_take(Frame *frame, Buffer *files) {

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "base/worker.h"
+#include "channels/slim.h"
 #include "job/checksum.h"
 #include "job/history.h"
 #include "job/marks.h"
@@ -38,6 +39,8 @@ struct Sink {
     Destination destinations[MOST_DESTINATIONS];
     int destination_count;
     SinkOptions options;
+    Demand *demand;
+    const Destination *next_stage; // the pipe that the demand listens to, or NULL
     Worker worker;
     Frame *writing;
     Ticket ticket;  // of that frame
@@ -106,6 +109,15 @@ Sink *sink_open(const SinkOptions *options) {
     return sink;
 }
 
+Demand *sink_open_demand(Sink *sink, DemandOptions options) {
+    int count = sink->options.format == FORMAT_EXR ? sink->destination_count : 0;
+    sink->next_stage = count && sink->destinations[count - 1].is_pipe ? &sink->destinations[count - 1] : NULL;
+    options.pipe = sink->next_stage ? output_file_descriptor(sink->next_stage->file) : -1;
+    options.writes = count > (sink->next_stage != NULL);
+    options.compression = sink->options.compression;
+    return sink->demand = demand_open(&options);
+}
+
 bool sink_writes(const Sink *sink) {
     return sink->destination_count > 0;
 }
@@ -170,29 +182,47 @@ static void write_png(OutputFile *file, const Ticket *ticket) {
     memory_free(chunk.bytes);
 }
 
-static ExrEncoding encode_for(const Destination *destination, Frame *frame, const Ticket *ticket,
-                              Compression compression) {
+static ExrEncoding encode_for_next_stage(Demand *demand, Frame *frame, ExrStorage storage) {
+    Needs needs;
+    if (!demand_of_later_stages(demand, frame, &needs))
+        return exr_encode(frame, storage);
+    marks_put_direct(frame);
+    int needed = 0, count = 0;
+    for (int number = 0; number < frame->part_count; number++)
+        for (int index = 0; index < frame->parts[number]->channel_count; index++, count++)
+            needed += needs_have(&needs, frame->parts[number]->channels[index]);
+    verbose("%s: sending %d of %d channels", frame->origin, needed, count);
+    ExrEncoding encoding = needed == count ? exr_encode(frame, storage) : slim_encode(frame, &needs, storage);
+    needs_free(&needs);
+    return encoding;
+}
+
+static ExrEncoding encode_for(const Sink *sink, const Destination *destination, Frame *frame,
+                              const Ticket *ticket) {
+    int asked = sink->options.compression,
+        usual = destination->kind == TO_STREAM ? COMPRESSION_NONE : COMPRESSION_ZIP;
+    ExrStorage storage = {asked < 0 ? usual : asked, channel_is_color, asked < 0};
     Buffer files = destination->is_pipe ? protected_list() : (Buffer){0};
     marks_put(frame, ticket, destination->is_pipe ? &files : NULL);
     memory_free(files.bytes);
+    if (destination == sink->next_stage)
+        return encode_for_next_stage(sink->demand, frame, storage);
     if (!descriptor_identity(output_file_descriptor(destination->file)).inode)
-        return exr_encode(frame, compression, channel_is_color);
+        return exr_encode(frame, storage);
     const char *path = strcmp(destination->name, "-") == 0 ? "/dev/stdout" : destination->name;
     sidecars_relate(frame, path);
     ExrEncoding encoding =
-        (digest_is_known(ticket->record.everything) ? exr_encode_with_checksum
-                                                    : exr_encode)(frame, compression, channel_is_color);
+        (digest_is_known(ticket->record.everything) ? exr_encode_with_checksum : exr_encode)(frame, storage);
     sidecars_anchor(frame, path);
     return encoding;
 }
 
-static void write_to(const Destination *destination, Frame *frame, const Ticket *ticket,
-                     Compression compression) {
+static void write_to(const Sink *sink, const Destination *destination, Frame *frame, const Ticket *ticket) {
     double start = seconds_now();
     if (ticket->png.bytes) {
         write_png(destination->file, ticket);
     } else {
-        ExrEncoding encoding = encode_for(destination, frame, ticket, compression);
+        ExrEncoding encoding = encode_for(sink, destination, frame, ticket);
         step_done("encode", &start);
         output_file_write(destination->file, encoding.pieces, encoding.piece_count);
         exr_encoding_free(&encoding);
@@ -201,9 +231,6 @@ static void write_to(const Destination *destination, Frame *frame, const Ticket 
 }
 
 static void deliver(const Sink *sink, Destination *destination, Frame *frame, const Ticket *ticket) {
-    int compression = sink->options.compression;
-    if (compression < 0)
-        compression = destination->kind == TO_STREAM ? COMPRESSION_NONE : COMPRESSION_ZIP;
     if (destination->kind != TO_STREAM) {
         char *path = pattern_path(destination->name, frame->number);
         destination->file = output_file_open(path);
@@ -216,7 +243,7 @@ static void deliver(const Sink *sink, Destination *destination, Frame *frame, co
     if (!*history_of(frame) && destination->kind != TO_SEQUENCE && !destination->is_pipe &&
         !sink->options.skip_existing)
         written.record = (Record){0};
-    write_to(destination, frame, &written, compression);
+    write_to(sink, destination, frame, &written);
     if (destination->is_pipe && (!ticket->more_follow || ticket->png.bytes))
         *looks_finished = output_file_descriptor(destination->file);
     if (destination->kind == TO_SEQUENCE) {

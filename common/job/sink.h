@@ -2,12 +2,13 @@
 // A frame is encoded and written while the tool works on the next.
 #pragma once
 
+#include "channels/demand.h"
 #include "exr/exr.h"
 #include "job/ticket.h"
 
 typedef struct {
     const char *output, *tee; // paths, patterns or "-"; either may be NULL
-    int compression;          // -1: none in streams, zip in files
+    int compression;          // -1: an untouched part's own, else none in streams and zip in files
     FileFormat format;
     bool skip_existing;
 } SinkOptions;
@@ -15,6 +16,8 @@ typedef struct {
 typedef struct Sink Sink;
 
 Sink *sink_open(const SinkOptions *options);
+// Fills in where EXR goes, and how. The caller closes it, after the sink and the source.
+Demand *sink_open_demand(Sink *sink, DemandOptions options);
 // Whether frames go anywhere, and whether they go only to files with a frame pattern.
 bool sink_writes(const Sink *sink);
 bool sink_writes_only_sequences(const Sink *sink);

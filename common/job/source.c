@@ -260,6 +260,7 @@ Source *source_open(const char *name, const SourceOptions *options) {
     source->name = string_copy(standard ? "standard input" : name);
     source->options = *options;
     source->stream = (Stream){.accept_png = options->accept_png,
+                              .demand = options->demand,
                               .working_bytes_per_pixel = options->working_bytes_per_pixel,
                               .working_bytes = options->working_bytes,
                               .wants_digest = options->wants_contents};

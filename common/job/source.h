@@ -10,6 +10,7 @@ typedef struct {
     const FrameList *frames;  // NULL: every frame there is
     int preroll;              // frames to add on each side of that list, or more where `reach` needs it
     const RoleChoices *roles; // whose files are loaded as companions; may be NULL
+    Demand *demand;           // NULL: every channel is unpacked
     bool accept_png;
     double working_bytes_per_pixel; // the tool's own need, to refuse a job from its header
     // In its place, for a need that depends on more than the pixels. May be NULL.

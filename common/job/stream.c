@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "exr/exr.h"
+#include "channels/slim.h"
+#include "exr/packed.h"
 #include "job/marks.h"
 #include "png/png.h"
 
@@ -161,7 +162,7 @@ static bool read_exr_chunks(Stream *stream, const Frame *frame, const ExrLayout 
     }
     // No chunk is stored larger than it is raw, and all the levels of a rip map are under 9 times the first.
     const PartLayout *part = &layout->parts[last_part];
-    size_t prefix = exr_chunk_prefix(layout, last_part);
+    size_t prefix = exr_chunk_prefix(part);
     size_t largest =
         part_pixel_size(frame->parts[last_part]) * (size_t)part->chunk_width * (size_t)part->chunk_height;
     if (!any_deep && (double)last > 9 * frame_size(frame) + 4.0 * (double)layout->tables_end + SLAB)
@@ -189,18 +190,32 @@ static Digest digest_frame(const Stream *stream, const Frame *frame, size_t size
     return digest_of_bytes(stream->bytes, size);
 }
 
+static bool unpack(const Stream *stream, Frame *frame, double size, bool is_direct, Error *error) {
+    if (stream->demand)
+        return demand_unpack(stream->demand, frame, size, is_direct, error);
+    for (int number = 0; number < frame->part_count; number++)
+        if (!exr_unpack_part(frame->parts[number], NULL, false, error))
+            return false;
+    return true;
+}
+
 static bool read_exr(Stream *stream, Frame *frame, Error *error) {
     ExrLayout layout = {0};
     size_t size = 0;
     bool good = read_exr_header(stream, frame, &layout, error) && admit(stream, frame, &layout, error) &&
                 (stream->header_only || read_exr_chunks(stream, frame, &layout, &size, error));
     stream->header_size = layout.header_size;
+    bool was_asked = good && stream->demand && demand_was_posted(stream->demand);
+    bool is_slim = was_asked && frame_is_slim(frame),
+         is_direct = is_slim || (was_asked && marks_are_direct(frame));
     if (good && stream->wants_digest)
-        stream->digest = digest_frame(stream, frame, size);
+        stream->digest = is_slim ? (Digest){0} : digest_frame(stream, frame, size);
     if (good && !stream->header_only) {
+        double whole_size = frame_size(frame);
         char *bytes = take(stream, size);
-        good = exr_decode(bytes, size, &layout, frame, error);
+        good = exr_attach(bytes, size, &layout, frame, error) && (!is_slim || slim_restore(frame, error));
         memory_free(bytes);
+        good = good && unpack(stream, frame, whole_size, is_direct, error);
     }
     memory_free(layout.parts);
     return good;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "image/frame.h"
+#include "channels/demand.h"
 #include "kernels/digest.h"
 
 typedef struct {
@@ -11,6 +11,7 @@ typedef struct {
     bool accept_png;
     double working_bytes_per_pixel;
     double (*working_bytes)(const Frame *header, Box largest_window);
+    Demand *demand;     // NULL: every channel is unpacked
     bool header_only;   // leaves an EXR's channels without storage, and the stream of no further use
     bool wants_digest;  // of each frame that does not bring its record down a pipe
     bool is_whole_file; // that digest covers any bytes after the frame too

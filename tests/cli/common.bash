@@ -4,6 +4,7 @@
 # Three helpers from tests/helpers/ make and read frames:
 #   mkexr [--size WxH] [--data X,Y,W,H] [--attribute NAME=NUMBER|TEXT]... NAME[:half|:uint]=VALUE[@X,Y,W,H=VALUE]...
 #       writes a frame to standard output; VALUE is a number, nan, inf, or noise. Channels are float by default.
+#       --part NAME, among the channels, starts a part.
 #   mkdeep FILE...      writes a deep frame; each file gives a sample, in that order, to the pixels where its A is not 0
 #   exrvalue FILE CHANNEL X,Y|sum|min|max|mean     prints one number a frame; FILE is EXR or PNG, or -
 #   exrvalue FILE @ATTRIBUTE|channels|window|frames

@@ -16,7 +16,7 @@ static void check_header(Frame *frame) {
     marks_put(frame, &ticket, &files);
     memory_free(files.bytes);
     size_t size;
-    char *header = exr_format_header(frame, COMPRESSION_NONE, &size);
+    char *header = exr_format_header(frame, NULL, &size);
     require(exr_header_size(header, size) == size);
     memory_free(header);
 }

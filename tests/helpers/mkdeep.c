@@ -45,7 +45,7 @@ int main(int argc, char **argv) {
         for (int index = 0; !pass && index < part->channel_count; index++)
             channel_allocate_samples(part->channels[index], &part->deep);
     }
-    ExrEncoding encoding = exr_encode(layers[1], COMPRESSION_NONE, NULL);
+    ExrEncoding encoding = exr_encode(layers[1], (ExrStorage){COMPRESSION_NONE});
     OutputFile *file = output_file_open("-");
     output_file_write(file, encoding.pieces, encoding.piece_count);
     output_file_commit(file);

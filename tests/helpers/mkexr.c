@@ -60,7 +60,7 @@ int main(int argc, char **argv) {
     Frame *frame = frame_new("mkexr");
     Part *part = frame_add_part(frame, (Box){0}, (Box){0, 0, 64, 64});
     int index = 1;
-    for (; index + 1 < argc && argv[index][0] == '-'; index += 2) {
+    for (; index + 1 < argc && argv[index][0] == '-' && strcmp(argv[index], "--part") != 0; index += 2) {
         if (strcmp(argv[index], "--data") == 0)
             part->data_window = parse_box(argv[index + 1]);
         else if (strcmp(argv[index], "--attribute") == 0)
@@ -71,10 +71,17 @@ int main(int argc, char **argv) {
     }
     if (box_is_empty(part->data_window))
         part->data_window = part->display_window;
-    for (; index < argc; index++)
-        add_channel(part, argv[index]);
+    for (; index < argc; index++) {
+        if (strcmp(argv[index], "--part") != 0 || index + 1 == argc) {
+            add_channel(part, argv[index]);
+            continue;
+        }
+        if (part->channel_count)
+            part = frame_add_part(frame, part->data_window, part->display_window);
+        attributes_set_string(&part->attributes, "name", argv[++index]);
+    }
 
-    ExrEncoding encoding = exr_encode(frame, COMPRESSION_NONE, NULL);
+    ExrEncoding encoding = exr_encode(frame, (ExrStorage){COMPRESSION_NONE});
     OutputFile *file = output_file_open("-");
     output_file_write(file, encoding.pieces, encoding.piece_count);
     output_file_commit(file);

@@ -99,7 +99,9 @@ static void byte_differences_match_their_definition(void **state) {
         SIMD(bytes_to_differences)(changed, count);
         for (size_t index = 1; index < count; index++)
             assert_int_equal(changed[index], (uint8_t)(bytes[index] - bytes[index - 1] + 128));
-        SIMD(bytes_from_differences)(changed, count);
+        uint8_t middle = SIMD(bytes_skip_differences)(changed, count / 2, BYTE_BIAS);
+        assert_int_equal(SIMD(bytes_from_differences)(changed, count / 2, BYTE_BIAS), middle);
+        SIMD(bytes_from_differences)(changed + count / 2, count - count / 2, middle);
         assert_memory_equal(changed, bytes, sizeof bytes);
     }
 }

@@ -51,7 +51,7 @@ static Frame *new_frame(Box window) {
 }
 
 static File encode(Frame *frame, Compression compression) {
-    ExrEncoding encoding = exr_encode(frame, compression, channel_is_color);
+    ExrEncoding encoding = exr_encode(frame, (ExrStorage){compression, channel_is_color});
     File file = {memory_allocate(0)};
     for (const struct iovec *piece = encoding.pieces; piece < encoding.pieces + encoding.piece_count;
          piece++) {

@@ -43,6 +43,7 @@ static const Tool tool = {
     .tables = {options, aperture_options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_COC),
     .traits = TOOL_WRITES_PNG,
+    .reads = reads_only_roles,
     .step = STEP_DEFOCUS,
     .working_bytes_per_pixel = 120,
 };

@@ -78,6 +78,15 @@ static const Option options[] = {
     {0}};
 // clang-format on
 
+// A matte may name Cryptomatte's objects, which any layer may hold.
+static ChannelReads reads(const RoleChoices *roles) {
+    return (ChannelReads){.only = !roles->channels[ROLE_MATTE] && !roles->files[ROLE_MATTE],
+                          .roles = ROLE_BIT(ROLE_COC),
+                          .layers = settings.weapon_mask,
+                          .rare_layer = settings.plain_depth ? NULL : "Denoising Depth",
+                          .beside_it = "Denoising Normal,DiffCol,Diffuse Color,TransCol,Transmission Color"};
+}
+
 static const Tool tool = {
     .name = "coc",
     .summary = "add the circle of confusion to rendered frames",
@@ -93,6 +102,8 @@ static const Tool tool = {
                 "coc --ranges 1,2,5,20 --near-radius 12 --far-radius 6 shot.exr -o with-coc.exr",
     .tables = {options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_DEPTH) | ROLE_BIT(ROLE_MATTE),
+    .made_roles = ROLE_BIT(ROLE_COC),
+    .reads = reads,
     .traits = TOOL_WRITES_DEEP,
 };
 

@@ -33,6 +33,7 @@ static const Tool tool = {
         "coc --focal 85 --fstop 2 --focus-at 640,360 shot.####.exr | dofgather --method sat -o out.####.exr",
     .tables = {options, aperture_options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_COC),
+    .reads = reads_only_roles,
     .step = STEP_DEFOCUS,
     .working_bytes_per_pixel = 100,
 };

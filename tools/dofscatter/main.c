@@ -28,6 +28,13 @@ static const Option options[] = {
     {0},
 };
 
+static ChannelReads reads(const RoleChoices *roles) {
+    (void)roles;
+    return (ChannelReads){.only = !settings.passes.count,
+                          .rare_layer = settings.plain_depth ? NULL : "Mist,Denoising Depth",
+                          .beside_it = role_names[ROLE_DEPTH]};
+}
+
 static const Tool tool = {
     .name = "dofscatter",
     .summary = "defocus a frame as its lens would have",
@@ -47,6 +54,7 @@ static const Tool tool = {
         "coc set.exr -o set.coc.exr && coc actor.exr | dofscatter --behind set.coc.exr -o shot.exr",
     .tables = {options, aperture_options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_COC),
+    .reads = reads,
     .step = STEP_DEFOCUS,
     .working_bytes_per_pixel = 76,
 };

@@ -23,6 +23,11 @@ static const Option options[] = {
      .numbers = &given.clip, .count = 2},
     {0}};
 
+static ChannelReads reads(const RoleChoices *roles) {
+    (void)roles;
+    return (ChannelReads){.only = !given.passes.count};
+}
+
 static const Tool tool = {
     .name = "motionblur",
     .summary = "blur a shot's motion as its shutter would have",
@@ -40,6 +45,7 @@ static const Tool tool = {
     .tables = {shutter_options, options, motion_options},
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_DEPTH) | ROLE_BIT(ROLE_COC) | ROLE_BIT(ROLE_MOTION) |
              ROLE_BIT(ROLE_FORWARD_MOTION),
+    .reads = reads,
     .step = STEP_MOTION_BLUR,
     .working_bytes_per_pixel = 64,
 };

@@ -67,6 +67,12 @@ static const Option paper_options[] = {
      .number = &given.position_tolerance, .maximum = 1e6},
     {0}};
 
+// The paper's filter splits the light by its passes.
+static ChannelReads reads(const RoleChoices *roles) {
+    (void)roles;
+    return (ChannelReads){.only = given.preset != PRESET_PAPER && !given.aovs.count && !given.debug};
+}
+
 static Tool tool = {
     .name = "svgf",
     .summary = "denoise a path-traced shot or still, at any number of samples",
@@ -88,6 +94,7 @@ static Tool tool = {
     .roles = ROLE_BIT(ROLE_COLOR) | ROLE_BIT(ROLE_DEPTH) | ROLE_BIT(ROLE_NORMAL) | ROLE_BIT(ROLE_ALBEDO) |
              ROLE_BIT(ROLE_MOTION) | ROLE_BIT(ROLE_FORWARD_MOTION) | ROLE_BIT(ROLE_ID) |
              ROLE_BIT(ROLE_POSITION) | ROLE_BIT(ROLE_DIRECT),
+    .reads = reads,
     .traits = TOOL_STEPS_BY_LAYER,
     .step = STEP_DENOISE,
 };

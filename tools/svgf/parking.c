@@ -12,7 +12,7 @@ enum { ROWS_AT_ONCE = 512 };
 
 static bool transfer_channel(const Channel *channel, int file, bool saving) {
     size_t row_size = pixel_size(channel->type) * (size_t)channel->window.width;
-    for (int first = 0; first < channel->window.height; first += ROWS_AT_ONCE) {
+    for (int first = 0; !channel->absent && first < channel->window.height; first += ROWS_AT_ONCE) {
         struct iovec rows[ROWS_AT_ONCE];
         int count = min_int(ROWS_AT_ONCE, channel->window.height - first);
         for (int row = 0; row < count; row++)
@@ -67,7 +67,8 @@ void frame_unpark(Frame *frame, Parking *parking) {
         return;
     for (int number = 0; number < frame->part_count; number++)
         for (int index = 0; index < frame->parts[number]->channel_count; index++)
-            channel_allocate(frame->parts[number]->channels[index]);
+            if (!frame->parts[number]->channels[index]->absent)
+                channel_allocate(frame->parts[number]->channels[index]);
     if (!transfer(frame, parking->descriptor, false))
         fail("%s: cannot read the frame back from its temporary file: %s", frame->origin, strerror(errno));
     parking->occupied = false;

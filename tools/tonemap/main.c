@@ -84,6 +84,7 @@ static const Tool tool = {
                 "tonemap --format png shot.####.exr | ffmpeg -f image2pipe -framerate 24 -i - daily.mov",
     .tables = {option_table},
     .roles = ROLE_BIT(ROLE_COLOR),
+    .reads = reads_only_roles,
     .traits = TOOL_WRITES_PNG,
     .step = STEP_TONE_MAP,
     .working_bytes_per_pixel = 16, // a PNG that does not compress, in bands and joined

@@ -97,8 +97,7 @@ bool group_take(const GroupIndex *index, const Group *group, Role role, const Pa
                               : take_channels(group, role, pass, layer->channels);
 }
 
-// The length of the group's scope if it is this pass, else -1.
-static int match_pass(const GroupIndex *index, const Group *group, const char *path, const Pass *pass) {
+int group_match_pass(const GroupIndex *index, const Group *group, const char *path, const Pass *pass) {
     if (pass->components && !(strspn(group->letters, pass->components) == strlen(group->letters) &&
                               strlen(group->letters) == strlen(pass->components)))
         return -1;
@@ -189,10 +188,10 @@ static void consider_passes(const Query *query, const Group *group, bool named, 
             if (pass->role != query->role || (pass->traits & PASS_MARKED && !own))
                 continue;
             Candidate next = {group};
-            int scope_length = match_pass(index, group, group->path, pass);
+            int scope_length = group_match_pass(index, group, group->path, pass);
             bool is_decorated = scope_length < 0 && group->bare_path;
             if (is_decorated)
-                scope_length = match_pass(index, group, group->bare_path, pass);
+                scope_length = group_match_pass(index, group, group->bare_path, pass);
             if (scope_length < 0 || !group_take(index, group, query->role, pass, &next.layer))
                 continue;
             if (named && scope_length > 0 && !group->family)

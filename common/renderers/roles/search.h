@@ -24,6 +24,8 @@ typedef struct {
 
 // All the groups that are equally good. The caller frees the list.
 Ties roles_search_ties(const Query *query);
+// The length of the group's scope if, under this path, it is this pass; else -1.
+int group_match_pass(const GroupIndex *index, const Group *group, const char *path, const Pass *pass);
 // The channels that a group gives to a role; false if it lacks some.
 bool group_take(const GroupIndex *index, const Group *group, Role role, const Pass *pass, Layer *layer);
 int role_width(Role role);
