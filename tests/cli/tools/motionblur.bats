@@ -104,6 +104,25 @@ mover() {
         holds '($1 / $8 - 1)^2 < 0.04^2 && ($4 - $11)^2 + ($5 - $12)^2 < 0.3^2 && ($6 / $13 - 1)^2 < 0.03^2'
 }
 
+@test "wheels that roll on the ground beside a cart stay whole" {
+    needs lenstrace
+    awk 'BEGIN { for (i = 0; i < 48; i++) print "v", 0.4 * cos(i * 0.261799), 0.4 * sin(i * 0.261799), i < 24 ? 0.1 : -0.1
+        for (i = 1; i <= 24; i++) { face = face " " i; print "f", i, i % 24 + 1, i % 24 + 25, i + 24 }
+        print "f" face }' >wheel.obj
+    printf '%s\n' 'render width 192 height 96 depth 1' 'camera from 4.5 1.6 5 to 0 0.5 0 focal 45 fstop 0.15 focus 5.5' \
+        'key frame 3 from 4.9 1.6 5 to 0.6 0.5 0' 'material ground emissive color 0.5 0.4 0.3' \
+        'material tyre emissive color 0.03 0.03 0.03' 'material body emissive color 0.85 0.6 0.05' \
+        'box at 0 -0.1 0 size 40 0.2 40 material ground' \
+        'box at -0.4 0.7 -0.6 size 4.4 0.6 1 material body' 'key frame 3 at 0.4 0.7 -0.6' \
+        'mesh file wheel.obj at -2 0.4 0.05 material tyre' 'key frame 3 at -1.2 0.4 0.05 rotate 0 0 -115' \
+        'repeat count 3 step 1.6 0 0' >cart.scene
+    lenstrace cart.scene --pinhole --frames 1-3 --spp 16 --passes color,depth,motion,forward-motion -o 'sharp.#.exr'
+    lenstrace cart.scene --pinhole --frames 2 --spp 64 --shutter 0.5 --passes color >true.exr
+    motionblur 'sharp.#.exr' --frames 2 | exrdiff --only color --min-psnr 33 - true.exr
+    lenstrace cart.scene --frames 2 --spp 64 --shutter 0.5 --passes color >true.exr
+    coc 'sharp.#.exr' --frames 2 --preroll 1 | dofscatter | motionblur | exrdiff --only color --min-psnr 33 - true.exr
+}
+
 @test "a frame with no motion comes back bit for bit" {
     mkexr --size 70x50 R:half=noise G=noise@3,3,1,1=nan B=noise A=noise Z=noise motion.{X,Y}=0 >still.1.exr
     cp still.1.exr still.2.exr

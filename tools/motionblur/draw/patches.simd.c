@@ -2,6 +2,7 @@
 #include "patches.h"
 
 #include "base/memory.h"
+#include "order.h"
 #include "simd/vector.h"
 
 enum { NEARNESS = PATH_TERMS, TERMS, SLIVER_SIZE = 160, SAMPLES = LAYER_COUNT * CELL_PIXELS };
@@ -50,10 +51,15 @@ static void load_samples(const Scene *scene, const SplitCell *splits, Box box, S
     for (int place = 0; place < CELL_PIXELS; place++) {
         if (!splits->splits[place].borrows_front)
             continue;
-        ptrdiff_t from = point_offset(scene, splits->splits[place].edge->front);
-        for (int term = 0; term < TERMS; term++)
-            samples->terms[term][place] =
-                (term == NEARNESS ? &scene->nearness : &scene->paths[term])->pixels[from];
+        const Edge *edge = splits->splits[place].edge;
+        ptrdiff_t from = point_offset(scene, edge->front);
+        int right = box.x + place % CELL_WIDTH - edge->front.x,
+            down = box.y + place / CELL_WIDTH - edge->front.y;
+        samples->terms[NEARNESS][place] = scene->nearness.pixels[from];
+        for (int term = 0; term < PATH_TERMS; term++)
+            samples->terms[term][place] = scene->paths[term].pixels[from] +
+                                          edge->slopes[0].terms[term] * (float)right +
+                                          edge->slopes[1].terms[term] * (float)down;
     }
     for (const SplitCell *layer = splits; layer; layer = layer->below, samples->count += CELL_PIXELS) {
         for (int term = 0; term < TERMS; term++)
@@ -252,18 +258,6 @@ static void merge_slivers(Patch *patches, int count, uint8_t *labels, const Samp
     }
 }
 
-// Whatever their farthest pixels say, a patch comes after those that lie in front of it.
-static void keep_backs_behind(Patch *patches, const uint8_t *labels, int count) {
-    for (int round = 0; round < 2; round++) {
-        for (int index = CELL_PIXELS; index < count; index++) {
-            if (!labels[index] || !labels[index - CELL_PIXELS])
-                continue;
-            float *back = &patches[labels[index] - 1].nearness;
-            *back = min_float(*back, patches[labels[index - CELL_PIXELS] - 1].nearness * 0.9999f);
-        }
-    }
-}
-
 // A point on a wheel that turns by an angle a frame lies on the parabola through its three places only at
 // those places: there it is slower by sin(angle) / angle. The parabola's bend points at the hub, which tells
 // how much speed is missing. That is right for a rolling wheel too.
@@ -310,7 +304,7 @@ CellPatches SIMD(patches_find)(const Scene *scene, const Layers *layers, int cel
         take_chosen(&samples, patch, labels);
     }
     merge_slivers(patches, count, labels, &samples);
-    keep_backs_behind(patches, labels, samples.count);
+    keep_backs_behind(patches, count, labels, samples.count);
     return (CellPatches){memory_copy(patches, (size_t)count * sizeof(Patch)), count,
                          count > 1 || layers->cells[cell] ? memory_copy(labels, (size_t)samples.count)
                                                           : NULL};

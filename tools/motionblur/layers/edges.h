@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     Point at;
     Point front, back; // clean pixels of the two surfaces, close by
+    Path slopes[2];    // of the front surface's paths, across and down; 0 unless it spins
     float share;       // of the pixel that the front surface covers
     float travel;      // how far the surfaces part, in pixels
     float radius;      // of the front surface's lens blur, or 0 if that is too small to matter

@@ -113,6 +113,26 @@ static bool are_apart(const Scene *scene, const Point points[2], const Point ste
            2;
 }
 
+// The change in path over one step, from the straightest three pixels in a line that include this one. It is
+// 0 if that is slight, or none are straight.
+static Path slope_at(const Scene *scene, Point point, Point step, float reach) {
+    const float slight = 0.1f;
+    float least_bend = 0.05f;
+    ptrdiff_t stride = point_offset(scene, step), at = point_offset(scene, point) - 2 * stride;
+    Path changes[4], slope = {0};
+    for (int index = 0; index < 4; index++, at += stride)
+        changes[index] = path_difference(scene_path(scene, at + stride), scene_path(scene, at));
+    for (int index = 0; index < 3; index++) {
+        Path change = changes[max_int(index, 1)];
+        float steepness = path_dot(change, change, reach),
+              bend = path_squared_distance(changes[index], changes[index + 1], reach) /
+                     (steepness + slight * slight);
+        if (bend < least_bend)
+            least_bend = bend, slope = steepness > slight * slight ? change : (Path){0};
+    }
+    return slope;
+}
+
 static bool examine(const Scene *scene, Point at, Edge *edge) {
     float reach = shutter_reach(scene->shutter);
     ptrdiff_t offset = point_offset(scene, at);
@@ -131,6 +151,8 @@ static bool examine(const Scene *scene, Point at, Edge *edge) {
         return false;
     bool first_is_front = nearness_at(scene, first) > nearness_at(scene, second);
     *edge = (Edge){at, first_is_front ? first : second, first_is_front ? second : first};
+    for (int axis = 0; axis < 2; axis++)
+        edge->slopes[axis] = slope_at(scene, edge->front, (Point){!axis, axis}, reach);
 
     Path back = path_at(scene, edge->back), line = path_difference(path_at(scene, edge->front), back);
     float length = max_float(path_dot(line, line, reach), 1e-6f);
