@@ -133,6 +133,19 @@ static Path slope_at(const Scene *scene, Point point, Point step, float reach) {
     return slope;
 }
 
+// The ground just before a wheel is nearer than its tread, but hides none of it. Continued under the ground,
+// the tread would show as specks.
+static bool is_under_wheel(const Scene *scene, const Edge *edge, float reach) {
+    const float least_gap = 1.03f;
+    for (int axis = 0;
+         axis < 2 && nearness_at(scene, edge->front) < least_gap * nearness_at(scene, edge->back); axis++) {
+        Path slope = slope_at(scene, edge->back, (Point){!axis, axis}, reach);
+        if (path_dot(slope, slope, reach) > 0)
+            return true;
+    }
+    return false;
+}
+
 static bool examine(const Scene *scene, Point at, Edge *edge) {
     float reach = shutter_reach(scene->shutter);
     ptrdiff_t offset = point_offset(scene, at);
@@ -151,6 +164,8 @@ static bool examine(const Scene *scene, Point at, Edge *edge) {
         return false;
     bool first_is_front = nearness_at(scene, first) > nearness_at(scene, second);
     *edge = (Edge){at, first_is_front ? first : second, first_is_front ? second : first};
+    if (is_under_wheel(scene, edge, reach))
+        return false;
     for (int axis = 0; axis < 2; axis++)
         edge->slopes[axis] = slope_at(scene, edge->front, (Point){!axis, axis}, reach);
 
