@@ -156,7 +156,7 @@ bool demand_was_posted(const Demand *demand) {
 
 static void add_reads(const char *const fields[ENTRY_FIELDS], const Frame *frame, ChannelSet *read) {
     if (!fields[ENTRY_READS]) {
-        selection_add_candidates((Selection){0}, frame, read);
+        channel_set_add_frame(read, frame);
         return;
     }
     candidates_add(frame, (unsigned)strtoul(fields[ENTRY_READS], NULL, 10), fields[ENTRY_LAYERS], read);
@@ -191,7 +191,7 @@ bool demand_of_later_stages(Demand *demand, const Frame *frame, Needs *needs) {
     add_needs(later, frame, needs);
     // Flattening a deep part takes all of it, and a lossy codec goes by all that a part holds.
     if (later.size && (frame_has_deep_part(frame) || demand->options.compression >= 0))
-        selection_add_candidates((Selection){0}, frame, &needs->written);
+        channel_set_add_frame(&needs->written, frame);
     return later.size;
 }
 
@@ -206,45 +206,51 @@ static bool may_pass_packed(const DemandOptions *options, const Frame *frame, co
            (options->only_copies && options->compression == (int)exr_packed_compression(part));
 }
 
-static bool unpack_parts(const DemandOptions *options, Frame *frame, const Needs *needs,
-                         const ChannelSet *own, bool checked, Error *error) {
-    ChannelSet wanted = {0};
-    for (int index = 0; index < needs->read.count; index++)
-        channel_set_add(&wanted, needs->read.items[index]);
-    for (int index = 0; index < needs->written.count; index++)
-        channel_set_add(&wanted, needs->written.items[index]);
-    bool good = true;
-    for (int number = 0; good && number < frame->part_count; number++) {
-        Part *part = frame->parts[number];
-        bool passes = may_pass_packed(options, frame, part, needs);
-        if (passes && !channel_set_count_in(own, part) &&
-            (options->compression < 0 || options->compression == (int)exr_packed_compression(part)))
-            good = checked || exr_check_part(part, error);
-        else
-            good = exr_unpack_part(part, &wanted, passes, error);
-    }
-    for (int number = 0; good && number < frame->part_count; number++) {
-        const Part *part = frame->parts[number];
-        for (int index = 0; index < part->channel_count && !part->deep.starts; index++)
-            if (!channel_set_has(&wanted, part->channels[index]))
-                channel_leave_out(part->channels[index]);
-    }
-    channel_set_free(&wanted);
-    return good;
+// Adds what this stage writes, and what the later ones need.
+static void add_onward_needs(Demand *demand, const Frame *frame, bool is_unknown, Needs *needs) {
+    const DemandOptions *options = &demand->options;
+    if (is_unknown || frame_has_deep_part(frame))
+        channel_set_add_frame(&needs->written, frame);
+    else if (needs_all_it_writes(options))
+        selection_add_candidates(options->selection, frame, &needs->written);
+    else
+        add_needs(later_entries(demand), frame, needs);
 }
 
 static bool unpack_as_known(Demand *demand, Frame *frame, bool is_unknown, bool checked, Error *error) {
+    const DemandOptions *options = &demand->options;
     Needs own = {0}, needs = {0};
     add_needs(demand->own, frame, &own);
-    add_needs(demand->own, frame, &needs);
-    if (is_unknown || frame_has_deep_part(frame))
-        selection_add_candidates((Selection){0}, frame, &needs.written);
-    else if (!needs_all_it_writes(&demand->options))
-        add_needs(later_entries(demand), frame, &needs);
-    bool good = unpack_parts(&demand->options, frame, &needs, &own.read, checked, error);
+    add_onward_needs(demand, frame, is_unknown, &needs);
+    ChannelSet *wanted = &needs.read;
+    channel_set_add_set(wanted, &own.read);
+    channel_set_add_set(wanted, &needs.written);
+    bool good = true;
+    for (int number = 0; good && number < frame->part_count; number++) {
+        Part *part = frame->parts[number];
+        bool passes = may_pass_packed(options, frame, part, &needs);
+        if (passes && !channel_set_count_in(&own.read, part) &&
+            (options->compression < 0 || options->compression == (int)exr_packed_compression(part)))
+            good = checked || exr_check_part(part, error);
+        else
+            good = exr_unpack_part(part, wanted, passes, error);
+    }
+    if (good)
+        frame_leave_out_others(frame, wanted);
     needs_free(&own);
     needs_free(&needs);
     return good;
+}
+
+void demand_narrow(Demand *demand, Frame *frame, const ChannelSet *still_read) {
+    if (selection_is_given(demand->options.selection)) // which may go by the tool's choice of roles
+        return;
+    Needs needs = {0};
+    add_onward_needs(demand, frame, awaits_word(demand), &needs);
+    channel_set_add_set(&needs.read, &needs.written);
+    channel_set_add_set(&needs.read, still_read);
+    frame_leave_out_others(frame, &needs.read);
+    needs_free(&needs);
 }
 
 bool demand_unpack(Demand *demand, Frame *frame, double size, bool checked, Error *error) {

@@ -38,6 +38,8 @@ bool demand_was_posted(const Demand *demand);
 // only to be written. Those are checked for damage, unless an earlier stage has done that. `size` is the
 // whole frame's.
 bool demand_unpack(Demand *demand, Frame *frame, double size, bool checked, Error *error);
+// Leaves out what only this stage needed, but for these.
+void demand_narrow(Demand *demand, Frame *frame, const ChannelSet *still_read);
 
 typedef struct {
     ChannelSet read, written; // by any of the stages, and to anything but the next stage

@@ -36,11 +36,6 @@ static char *add_matches(const char *list, const RoleChoices *roles, const Frame
     return unmatched;
 }
 
-static void add_all(const Frame *frame, ChannelSet *set) {
-    for (int number = 0; number < frame->part_count; number++)
-        channel_set_add_part(set, frame->parts[number]);
-}
-
 static void subtract(ChannelSet *set, const ChannelSet *others) {
     int count = 0;
     for (int index = 0; index < set->count; index++)
@@ -70,7 +65,7 @@ static void complete_deep_part(const Frame *frame, const Part *part, const Chann
 static ChannelSet choose(Selection selection, const RoleChoices *roles, unsigned made, const Frame *frame) {
     ChannelSet kept = {0}, dropped = {0};
     if (!selection.keep)
-        add_all(frame, &kept);
+        channel_set_add_frame(&kept, frame);
     char *unmatched = add_matches(selection.keep, roles, frame, &kept);
     if (unmatched)
         fail(
@@ -173,7 +168,7 @@ void selection_add_candidates(Selection selection, const Frame *frame, ChannelSe
     Names keep = patterns_of(selection.keep), drop = patterns_of(selection.drop);
     ChannelSet kept = {0}, dropped = {0};
     if (!selection.keep)
-        add_all(frame, &kept);
+        channel_set_add_frame(&kept, frame);
     for (int index = 0; index < keep.count; index++) {
         matching_add_named(frame, keep.items[index], &kept);
         if (matching_role(keep.items[index]) < ROLE_COUNT)
@@ -182,8 +177,7 @@ void selection_add_candidates(Selection selection, const Frame *frame, ChannelSe
     for (int index = 0; index < drop.count; index++)
         matching_add_named(frame, drop.items[index], &dropped);
     subtract(&kept, &dropped);
-    for (int index = 0; index < kept.count; index++)
-        channel_set_add(set, kept.items[index]);
+    channel_set_add_set(set, &kept);
     channel_set_free(&kept);
     channel_set_free(&dropped);
     names_free(&keep);

@@ -282,6 +282,16 @@ const Ticket *job_ticket(const Job *job, const Frame *frame) {
     return ledger_ticket(&job->state->ledger, frame);
 }
 
+// Frames that are joined with cat may all bear one number.
+int job_step_from(const Job *job, const Frame *frame, int before) {
+    int step = max_int(job_ticket(job, frame)->step, 1);
+    return !frame->numbered || frame->number == before || frame->number - step == before ? step : 0;
+}
+
+void job_read_only(Job *job, Frame *frame, const ChannelSet *channels) {
+    demand_narrow(job->state->demand, frame, channels);
+}
+
 void job_set_png(Job *job, const Frame *frame, void *bytes, size_t size) {
     ledger_ticket(&job->state->ledger, frame)->png = (Buffer){bytes, size};
 }

@@ -42,6 +42,12 @@ Frame *job_new_frame(Job *job, int index, const FrameList *unlisted, Box window)
 
 // Of a frame that the tool holds.
 const Ticket *job_ticket(const Job *job, const Frame *frame);
+// How many frames of the shot lie from the one numbered `before` to this one, if it is the next: 1 on ones, 2
+// on twos. 0 across a hole.
+int job_step_from(const Job *job, const Frame *frame, int before);
+// For a frame that waits: the tool will read only these of its channels from now on. Those that nothing else
+// needs become absent.
+void job_read_only(Job *job, Frame *frame, const ChannelSet *channels);
 // Takes the bytes, to be written in place of the frame.
 void job_set_png(Job *job, const Frame *frame, void *bytes, size_t size);
 // Has job_write finish with this frame before it returns, so that one frame fewer is in memory.

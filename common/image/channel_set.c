@@ -31,6 +31,25 @@ void channel_set_add_part(ChannelSet *set, const Part *part) {
         channel_set_add(set, part->channels[index]);
 }
 
+void channel_set_add_frame(ChannelSet *set, const Frame *frame) {
+    for (int number = 0; number < frame->part_count; number++)
+        channel_set_add_part(set, frame->parts[number]);
+}
+
+void channel_set_add_set(ChannelSet *set, const ChannelSet *other) {
+    for (int index = 0; index < other->count; index++)
+        channel_set_add(set, other->items[index]);
+}
+
+void frame_leave_out_others(Frame *frame, const ChannelSet *set) {
+    for (int number = 0; number < frame->part_count; number++) {
+        const Part *part = frame->parts[number];
+        for (int index = 0; index < part->channel_count && !part->deep.starts; index++)
+            if (!channel_set_has(set, part->channels[index]))
+                channel_leave_out(part->channels[index]);
+    }
+}
+
 void channel_set_free(ChannelSet *set) {
     memory_free((void *)set->items);
     *set = (ChannelSet){0};

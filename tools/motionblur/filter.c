@@ -84,7 +84,8 @@ static void blur_view(Motion *motion, Canvas canvas, const View *own, View other
     blur_free(&blur);
 }
 
-static Motion read_on(Box window, View *own, View others[DIRECTION_COUNT], const Settings *settings) {
+static Motion read_on(Box window, View *own, View others[DIRECTION_COUNT], int step,
+                      const Settings *settings) {
     view_read_depth(own, window, false);
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         Box shared = others[direction].frame
@@ -99,23 +100,22 @@ static Motion read_on(Box window, View *own, View others[DIRECTION_COUNT], const
     const Camera *camera = &own->camera;
     Shutter shutter = shutter_from_options(isnan(camera->shutter) ? DEFAULT_SHUTTER : camera->shutter,
                                            camera->shutter_phase);
-    return motion_read(own, others, shutter, &settings->vectors);
+    return motion_read(own, others, step, shutter, &settings->vectors);
 }
 
-void filter_view(Frame *frame, const Frame *const others[DIRECTION_COUNT], const RoleChoices *roles,
-                 const Settings *settings) {
+void filter_view(Frame *frame, const Neighbours *others, const RoleChoices *roles, const Settings *settings) {
     double start = seconds_now();
     View own = view_find(frame, roles, settings);
-    View views[DIRECTION_COUNT] = {view_find(others[BACKWARD], roles, settings),
-                                   view_find(others[FORWARD], roles, settings)};
+    View views[DIRECTION_COUNT] = {view_find(others->frames[BACKWARD], roles, settings),
+                                   view_find(others->frames[FORWARD], roles, settings)};
     AovList aovs = aovs_choose(frame, roles, settings->passes, settings->pass_count);
     Canvas canvas = canvas_around(&own.color, 0);
-    Motion motion = read_on(canvas.window, &own, views, settings);
+    Motion motion = read_on(canvas.window, &own, views, others->step, settings);
     // Only now is it known how far a tight window must grow. The smear adds a little to the streaks.
     if (motion.travel > LEAST_TRAVEL && layer_is_cropped(&own.color)) {
         canvas = canvas_around(&own.color, (int)(1.2f * motion.travel) + 4);
         motion_free(&motion);
-        motion = read_on(canvas.window, &own, views, settings);
+        motion = read_on(canvas.window, &own, views, others->step, settings);
     }
     step_done("read motion", &start);
     if (motion.travel > LEAST_TRAVEL)

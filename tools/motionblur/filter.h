@@ -3,6 +3,9 @@
 
 #include "view.h"
 
-// `others` are the frames before and after, as they were read; either may be NULL.
-void filter_view(Frame *frame, const Frame *const others[DIRECTION_COUNT], const RoleChoices *roles,
-                 const Settings *settings);
+typedef struct {
+    const Frame *frames[DIRECTION_COUNT]; // before and after, as they were read; either may be NULL
+    int step;                             // how many frames of the shot they lie away
+} Neighbours;
+
+void filter_view(Frame *frame, const Neighbours *others, const RoleChoices *roles, const Settings *settings);

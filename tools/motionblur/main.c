@@ -50,22 +50,39 @@ static const Tool tool = {
     .working_bytes_per_pixel = 64,
 };
 
-// Vectors lead to the very next frame, so a shot on twos has no neighbours. Frames that are joined with cat
-// may all bear one number.
-static bool follows(const Frame *later, const Frame *earlier) {
-    return later && earlier &&
-           (!later->numbered || later->number == earlier->number || later->number - 1 == earlier->number);
+// Vectors give one frame's motion, and lead less and less well to frames that lie further off.
+enum { LONGEST_STEP = 3 };
+
+static int views_of(const Job *job, const Frame *frame, char *views[MOST_VIEWS]) {
+    views[0] = job->roles.view ? string_copy(job->roles.view) : NULL;
+    return job->roles.view ? 1 : frame_views(frame, views);
 }
 
-static void filter_frame(const Job *job, Frame *frame, const Frame *const others[DIRECTION_COUNT],
-                         const Settings *settings) {
-    char *views[MOST_VIEWS] = {job->roles.view ? string_copy(job->roles.view) : NULL};
-    int count = job->roles.view ? 1 : frame_views(frame, views);
-    for (int index = 0; index < count; index++) {
+static void filter_frame(const Job *job, Frame *frame, const Neighbours *others, const Settings *settings) {
+    char *views[MOST_VIEWS];
+    for (int index = 0, count = views_of(job, frame, views); index < count; memory_free(views[index++])) {
         RoleChoices roles = roles_in_view(&job->roles, views[index]);
         filter_view(frame, others, &roles, settings);
-        memory_free(views[index]);
     }
+}
+
+// The frame as it was read, with only what the next one looks at.
+static Frame *keep_for_next(const Job *job, const Frame *frame, const Settings *settings) {
+    Frame *sharp = frame_share(frame);
+    if (settings->pass_count)
+        return sharp;
+    ChannelSet kept = {0};
+    char *views[MOST_VIEWS];
+    for (int index = 0, count = views_of(job, frame, views); index < count; memory_free(views[index++])) {
+        RoleChoices roles = roles_in_view(&job->roles, views[index]);
+        View view = view_find(sharp, &roles, settings);
+        channel_set_add_layer(&kept, view.color.channels);
+        channel_set_add_layer(&kept, view.depth.channels);
+        channel_set_add_layer(&kept, view.motion[view_vectors_toward(&view, FORWARD)].channels);
+    }
+    frame_leave_out_others(sharp, &kept);
+    channel_set_free(&kept);
+    return sharp;
 }
 
 int main(int argc, char **argv) {
@@ -79,12 +96,16 @@ int main(int argc, char **argv) {
                                given.passes.count};
     job->reach = (Reach){.past = 1, .future = 1};
     job->source_options.largest_read_ahead = LARGEST_OVERLAPPED;
-    Frame *before = NULL; // as it was read
+    Frame *before = NULL;
+    int step = 1;
     for (Frame *frame = job_read(job), *after; frame; frame = after) {
         after = job_read(job);
-        Frame *sharp = follows(after, frame) ? frame_share(frame) : NULL;
+        int next_step = after ? job_step_from(job, after, frame->number) : 0;
+        bool is_followed = next_step && next_step <= LONGEST_STEP;
+        step = is_followed ? next_step : step;
+        Frame *sharp = is_followed ? keep_for_next(job, frame, &settings) : NULL;
         if (job_wants(job, frame))
-            filter_frame(job, frame, (const Frame *[]){before, sharp ? after : NULL}, &settings);
+            filter_frame(job, frame, &(Neighbours){{before, is_followed ? after : NULL}, step}, &settings);
         frame_free(before);
         before = sharp;
         if (frame_size(frame) > LARGEST_OVERLAPPED)

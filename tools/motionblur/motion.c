@@ -11,10 +11,11 @@ typedef struct {
     Vectors vectors[DIRECTION_COUNT];  // in the scene's path planes; an absent direction has a scale of 0
     float factors[DIRECTION_COUNT][2]; // by which the check has changed the scales
     bool linked[DIRECTION_COUNT];      // there is a neighbour, and no cut
+    int step;
 } Reading;
 
 static Reading read_vectors(Scene *scene, const View *own, const VectorSettings *settings) {
-    Reading reading = {.factors = {{1, 1}, {1, 1}}};
+    Reading reading = {.factors = {{1, 1}, {1, 1}}, .step = scene->step};
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         const Layer *layer = &own->motion[direction];
         for (int axis = 0; axis < 2; axis++)
@@ -34,7 +35,17 @@ static Vectors vectors_toward(const Reading *reading, Direction direction) {
         vectors = reading->vectors[!direction];
         vectors.scale[0] *= -1, vectors.scale[1] *= -1;
     }
+    for (int axis = 0; axis < 2; axis++)
+        vectors.scale[axis] *= (float)reading->step;
     return vectors;
+}
+
+// On twos a path may bend, or change speed, before it gets to the neighbour. That says nothing against the
+// vectors.
+static bool reach_neighbour(const Vectors *vectors, const Guides *own, const Guides *other, Box display) {
+    float factor[2];
+    motion_best_factor(vectors, own, other, display, factor);
+    return fabsf(factor[0]) == 1 && fabsf(factor[1]) == 1;
 }
 
 // A direction that cannot be checked follows the convention of the other.
@@ -53,6 +64,8 @@ static void check_vectors(Reading *reading, const View *own, const View others[D
             reading->linked[direction] = true;
             continue;
         }
+        if (reading->step > 1 && !reach_neighbour(&given, &guides, &other, own->color.part->display_window))
+            continue;
         bool fits = vectors_check(&mended, &guides, &other, own->color.part->display_window, settings,
                                   own->frame->origin);
         misfits += !fits;
@@ -130,18 +143,19 @@ static void move_sky(const Scene *scene, const Reading *reading, const View *own
 // Its vectors toward the scene's frame, or else its others turned round.
 static Neighbour neighbour_of(const View *view, Direction direction, const Reading *reading,
                               const VectorSettings *settings) {
-    Direction toward = view->motion[!direction].part ? !direction : direction;
+    Direction toward = view_vectors_toward(view, !direction);
     const Layer *layer = &view->motion[toward];
     Neighbour neighbour = {view->window, view->depths, {layer->channels[0], layer->channels[1]}};
     vectors_scale(layer, settings, neighbour.scale);
     for (int axis = 0; axis < 2; axis++)
-        neighbour.scale[axis] *= reading->factors[toward][axis] * (toward == direction ? -1.0f : 1);
+        neighbour.scale[axis] *=
+            reading->factors[toward][axis] * (float)(toward == direction ? -reading->step : reading->step);
     return neighbour;
 }
 
-Motion motion_read(const View *own, const View others[DIRECTION_COUNT], Shutter shutter,
+Motion motion_read(const View *own, const View others[DIRECTION_COUNT], int step, Shutter shutter,
                    const VectorSettings *settings) {
-    Motion motion = {{own->window, shutter, .nearness = own->nearness}};
+    Motion motion = {{own->window, shutter, .nearness = own->nearness, .step = step}};
     Scene *scene = &motion.scene;
     Reading reading = read_vectors(scene, own, settings);
     check_vectors(&reading, own, others, settings);

@@ -11,6 +11,6 @@ typedef struct {
 
 // The views' depths must have been read. The scene shares the depth of `own`, and changes it. A neighbour
 // across a cut is left out. Fails if the vectors are empty, or fit the frames in no convention.
-Motion motion_read(const View *own, const View others[DIRECTION_COUNT], Shutter shutter,
+Motion motion_read(const View *own, const View others[DIRECTION_COUNT], int step, Shutter shutter,
                    const VectorSettings *settings);
 void motion_free(Motion *motion);

@@ -37,6 +37,7 @@ typedef struct {
     Plane nearness; // one over depth
     Plane paths[PATH_TERMS];
     Plane radius; // of the lens blur that the colour has already; may be absent
+    int step;     // how many frames away the neighbours lie
 } Scene;
 
 // The frame before or after. Few of its pixels are read, so they stay as they were stored.
@@ -46,6 +47,10 @@ typedef struct {
     const Channel *vectors[2]; // times `scale`, they lead to the scene's frame; may be NULL
     float scale[2];
 } Neighbour;
+
+static inline float neighbour_time(const Scene *scene, Direction direction) {
+    return (float)(direction == FORWARD ? scene->step : -scene->step);
+}
 
 static inline float shutter_reach(Shutter shutter) {
     return max_float(-shutter.open, shutter.close);

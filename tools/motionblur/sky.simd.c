@@ -31,8 +31,8 @@ VECTOR_INLINE void sky_path(const Scene *scene, const SkyMotion *motion, vfloat 
         vfloat before = vclamp(shifts[BACKWARD][axis], -most, most),
                after = vclamp(shifts[FORWARD][axis], -most, most);
         before = vkeep(vabs(before) > least, before), after = vkeep(vabs(after) > least, after);
-        terms[VELOCITY_X + axis] = (after - before) * (both ? 0.5f : 1);
-        terms[BEND_X + axis] = (after + before) * (both ? 0.5f : 0);
+        terms[VELOCITY_X + axis] = (after - before) * ((both ? 0.5f : 1) / (float)scene->step);
+        terms[BEND_X + axis] = (after + before) * ((both ? 0.5f : 0) / (float)(scene->step * scene->step));
     }
 }
 

@@ -204,7 +204,7 @@ bool sky_estimate(const Scene *scene, const Guides *own, const Guides *neighbour
     bool is_scenery = fit_scenery(scene, motion);
     if (!neighbour)
         return is_scenery;
-    Probes probes = {neighbour, direction == FORWARD ? 1 : -1};
+    Probes probes = {neighbour, neighbour_time(scene, direction)};
     for (int index = 0; index < 4 * SPOTS && probes.count < MOST_PROBES; index++) {
         Spot spot = survey_spot(index, scene->window.width, scene->window.height);
         Sample sample = sample_at(scene, spot);

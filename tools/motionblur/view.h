@@ -30,6 +30,11 @@ View view_find(const Frame *frame, const RoleChoices *roles, const Settings *set
 void view_read_depth(View *view, Box window, bool is_neighbour);
 void view_free(View *view);
 
+// Which of its vectors to use for this direction: those, or else the others turned round.
+static inline Direction view_vectors_toward(const View *view, Direction direction) {
+    return view->motion[direction].part ? direction : !direction;
+}
+
 // Colour and depth, or depth alone.
 Guides view_guides(const View *view);
 Guides view_depth_guides(const View *view);

@@ -59,12 +59,22 @@ static void notice_noisy_passes(const Queue *queue, const Frame *frame, const Ro
             queue->settings->preset == PRESET_PAPER ? " with another preset" : "");
 }
 
+// The snapshots hold them now.
+static void let_guides_go(const Queue *queue, const Waiting *waiting) {
+    ChannelSet results = {0};
+    for (const Inputs *inputs = waiting->inputs; inputs < waiting->inputs + queue->view_count; inputs++) {
+        channel_set_add_layer(&results, inputs->color.channels);
+        for (int index = 0; index < inputs->aovs.count; index++)
+            channel_set_add_layer(&results, inputs->aovs.items[index].layer.channels);
+    }
+    job_read_only(queue->job, waiting->frame, &results);
+    channel_set_free(&results);
+}
+
 static void take(Queue *queue, Frame *frame) {
     if (!queue->taken)
         find_views(queue, frame);
-    // Frames that are joined with cat may all bear one number.
-    bool follows = !frame->numbered || frame->number == queue->last_number ||
-                   frame->number - max_int(job_ticket(queue->job, frame)->step, 1) == queue->last_number;
+    int step = job_step_from(queue->job, frame, queue->last_number);
     const Ticket *ticket = job_ticket(queue->job, frame);
     Waiting *waiting = place_of(queue, queue->taken);
     waiting->frame = frame;
@@ -74,8 +84,10 @@ static void take(Queue *queue, Frame *frame) {
         check_size(queue, view, &waiting->inputs[view]);
         if (!queue->taken)
             notice_noisy_passes(queue, frame, &roles, &waiting->inputs[view]);
-        shot_add(queue->shots[view], &waiting->inputs[view], follows ? max_int(ticket->step, 1) : 0);
+        shot_add(queue->shots[view], &waiting->inputs[view], step);
     }
+    if (queue->settings->preset != PRESET_PAPER)
+        let_guides_go(queue, waiting);
     double waiting_bytes = frame_size(frame) * queue->settings->reach[FORWARD];
     bool heavy = waiting_bytes > (ticket->crowded ? 0 : queue->settings->most_waiting_bytes);
     if (heavy && queue->taken) // the first may be a still

@@ -187,6 +187,17 @@ shot() {
     grep -q "stay sharp" said
 }
 
+@test "on twos, the neighbours are twice as far along the vectors" {
+    for frame in 1 3 5; do
+        box=$((frame * 20 - 8)),8,24,16 mark=54,12,3,8
+        mover 128x32 $box 20 0 R=0@$box=1 G=0@$mark=1@$box=0 B=0 >in.$frame.exr
+    done
+    motionblur --shutter 1 'in.#.exr' -o 'out.#.exr' 2>said
+    [ ! -s said ]
+    near "$(exrvalue out.3.exr G 55,15)" 0.325 0.01
+    motionblur --shutter 1 'in.#.exr' --frames 3 | exrdiff - out.3.exr
+}
+
 @test "chunks, pipes and threads give the same pixels, and instruction sets next to the same" {
     shot
     motionblur --aov all --threads 1 'in.#.exr' -o 'whole.#.exr'

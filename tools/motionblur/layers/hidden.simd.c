@@ -83,14 +83,14 @@ static void find_pixel(const Scene *scene, const Neighbour neighbours[DIRECTION_
     float front = scene->nearness.pixels[point_offset(scene, split->borrows_front ? split->edge->front : at)];
     float corrections[DIRECTION_COUNT][2], nearness = 0;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        float time = direction == FORWARD ? 1 : -1;
+        float time = neighbour_time(scene, direction);
         Sighting sighting = {{path_shift(guess, 0, time), path_shift(guess, 1, time)},
                              cell->back_nearness[place]};
         bool seen = !box_is_empty(neighbours[direction].window) &&
                     find_in(&neighbours[direction], scene->window.x + at.x, scene->window.y + at.y, front,
                             max_float(blur_reach(split->edge->radius), 2), &sighting);
         for (int axis = 0; axis < 2; axis++)
-            corrections[direction][axis] = (sighting.shift[axis] - path_shift(guess, axis, time)) * time;
+            corrections[direction][axis] = (sighting.shift[axis] - path_shift(guess, axis, time)) / time;
         // A surface that the pixel partly shows is known, and nothing else will do.
         if (cell->shares[place] < 1)
             seen &= fabsf(corrections[direction][0]) + fabsf(corrections[direction][1]) < 2;
@@ -111,7 +111,7 @@ static void find_pixel(const Scene *scene, const Neighbour neighbours[DIRECTION_
         float before = corrections[split->seen[BACKWARD] ? BACKWARD : FORWARD][axis],
               after = corrections[split->seen[FORWARD] ? FORWARD : BACKWARD][axis];
         cell->back_paths[VELOCITY_X + axis][place] += (after + before) / 2;
-        cell->back_paths[BEND_X + axis][place] += (after - before) / 2;
+        cell->back_paths[BEND_X + axis][place] += (after - before) / (float)(2 * scene->step);
     }
 }
 
@@ -147,7 +147,7 @@ static bool outer_values(const Scene *scene, const Plane values[4], const Neighb
         const Channel *const *channels = others->channels[direction];
         if (!split->seen[direction] || !channels[0])
             continue;
-        float time = direction == FORWARD ? 1 : -1, seen[4];
+        float time = neighbour_time(scene, direction), seen[4];
         float x = path_shift(back_path(cell, place), 0, time),
               y = path_shift(back_path(cell, place), 1, time);
         for (int channel = 0; channel < 4; channel++)
