@@ -70,32 +70,52 @@ static bool is_alpha(const Channel *channel) {
     return strcasecmp(dot ? dot + 1 : channel->name, "W") != 0;
 }
 
-void canvas_write(const Canvas *canvas, const Layer *layer, const Plane planes[4]) {
+bool canvas_writes(const Layer *layer, int index) {
+    bool is_lone = layer->channels[0] == layer->channels[1]; // a lone Y has no fringe
+    return layer->channels[index] && (index % 2 || !is_lone);
+}
+
+CanvasWriter canvas_writer(const Canvas *canvas, const Layer *layer) {
     Box output = canvas->output, grown = box_union(layer->part->data_window, output);
     part_set_data_window(layer->part, grown);
     if (layer->alpha_part)
         part_set_data_window(layer->alpha_part, box_union(layer->alpha_part->data_window, grown));
-    Channel *channels[4];
-    memcpy(channels, layer->channels, sizeof channels);
-    if (channels[0] == channels[1])
-        channels[0] = channels[2] = NULL; // a lone Y has no fringe
+    CanvasWriter writer = {*canvas, .has_alpha = layer->channels[3] && is_alpha(layer->channels[3])};
     for (int index = 0; index < 4; index++) {
-        if (channels[index] && box_equal(channels[index]->window, output))
-            channel_allocate(channels[index]);
-        else if (channels[index]) {
-            channel_detach(channels[index]);
-            channels[index]->data = (Box){0};
+        if (!canvas_writes(layer, index))
+            continue;
+        Channel *channel = writer.channels[index] = layer->channels[index];
+        if (box_equal(channel->window, output)) {
+            channel_allocate(channel);
+        } else {
+            channel_detach(channel);
+            channel->data = (Box){0};
         }
     }
-    bool has_alpha = channels[3] && is_alpha(channels[3]);
-#pragma omp parallel for schedule(dynamic, 32) if (worth_threads(output))
-    for (int y = output.y; y < output.y + output.height; y++) {
-        int row = y - canvas->window.y, left = output.x - canvas->window.x;
-        if (has_alpha)
-            SIMD(limit_row)(plane_row(&planes[3], row), canvas->window.width, 1);
+    return writer;
+}
+
+void canvas_write_row(const CanvasWriter *writer, Box row, float *const values[4]) {
+    row.x += writer->canvas.window.x;
+    row.y += writer->canvas.window.y;
+    Box kept = box_intersection(row, writer->canvas.output);
+    if (box_is_empty(kept))
+        return;
+    if (writer->has_alpha)
+        SIMD(limit_row)(values[3], row.width, 1);
+    for (int index = 0; index < 4; index++)
+        if (writer->channels[index])
+            channel_write_row(writer->channels[index], kept.x, kept.y, kept.width,
+                              values[index] + (kept.x - row.x));
+}
+
+void canvas_write(const Canvas *canvas, const Layer *layer, const Plane planes[4]) {
+    CanvasWriter writer = canvas_writer(canvas, layer);
+#pragma omp parallel for schedule(dynamic, 32) if (worth_threads(canvas->window))
+    for (int y = 0; y < canvas->window.height; y++) {
+        float *rows[4];
         for (int index = 0; index < 4; index++)
-            if (channels[index])
-                channel_write_row(channels[index], output.x, y, output.width,
-                                  plane_row(&planes[index], row) + left);
+            rows[index] = writer.channels[index] ? plane_row(&planes[index], y) : NULL;
+        canvas_write_row(&writer, (Box){0, y, canvas->window.width, 1}, rows);
     }
 }

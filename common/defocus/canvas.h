@@ -30,3 +30,17 @@ void canvas_read_color_row(const Canvas *canvas, const Layer *color, int y, floa
 // Grows the layer's part to hold the output, and replaces the layer's channels. Alpha is capped at 1, in its
 // plane too.
 void canvas_write(const Canvas *canvas, const Layer *layer, const Plane planes[4]);
+
+// The same in pieces, for a blur that keeps no planes of its result.
+typedef struct {
+    Canvas canvas;
+    Channel *channels[4]; // that are written; the others are NULL
+    bool has_alpha;
+} CanvasWriter;
+
+// Whether that one of a layer's four planes is ever written.
+bool canvas_writes(const Layer *layer, int index);
+// The layer's old values are lost.
+CanvasWriter canvas_writer(const Canvas *canvas, const Layer *layer);
+// `row` is in the planes' coordinates, and its values are padded like theirs. Threads may write at once.
+void canvas_write_row(const CanvasWriter *writer, Box row, float *const values[4]);

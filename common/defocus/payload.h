@@ -19,6 +19,22 @@ typedef struct {
     const RoleChoices *roles;
 } PayloadSource;
 
+// Takes a piece of a row of each blurred plane, and may change them. Threads call it at once.
+typedef struct {
+    void (*write)(void *context, Box row, float *const values[]);
+    void *context;
+} RowSink;
+
+enum { BATCH_MOST_LAYERS = 32, BATCH_MOST_PLANES = 56 };
+
+// Layers that are blurred together. A plane that is of no use, or is 0 in every source, has no pixels.
+typedef struct {
+    int count;
+    PayloadKind kinds[BATCH_MOST_LAYERS];
+    Payload *payloads[BATCH_MOST_LAYERS]; // one for each source
+    RowSink sink;                         // of four rows for each layer, NULL for the planes without pixels
+} PayloadBatch;
+
 typedef struct {
     Canvas canvas;
     const PayloadSource *sources; // results are written to the first; most blurs have no other
@@ -30,6 +46,8 @@ typedef struct {
     // For Cryptomatte. `cells` has a box for each FOOTPRINT_CELL squared pixels of the planes, row by row,
     // and each must be grown to hold every pixel that the blur can carry its values to.
     void (*find_footprints)(void *context, Box *cells);
+    // NULL, or a blur that works its weights out once for many layers.
+    void (*blur_batch)(void *context, const PayloadBatch *batch);
 } PayloadBlur;
 
 enum { FOOTPRINT_CELL = 16 };

@@ -16,15 +16,15 @@ static Plane scaled_radii(const Plane *radii, float scale) {
     return scaled;
 }
 
-void defocus_blur_as_channel(const DefocusScene *scene, int channel, DefocusMethod *method,
-                             const void *settings, Plane result[4]) {
+// Blurs all four planes as red (0), green or blue is.
+static void blur_as_channel(const DefocusScene *scene, int channel, DefocusMethod *method,
+                            const void *settings, Plane result[4]) {
     Aperture aperture = aperture_for_channel(scene->aperture, channel);
-    float scale = 1 + aperture.fringe * (float)(1 - channel);
+    float scale = aperture_channel_scale(&aperture, channel);
     DefocusScene own = *scene;
     own.aperture = &aperture;
     own.least_radius *= scale;
     own.greatest_radius *= scale;
-    own.radius_scale *= scale;
     if (scale != 1)
         own.radius = scaled_radii(&scene->radius, scale);
     method(&own, settings, result);
@@ -33,12 +33,11 @@ void defocus_blur_as_channel(const DefocusScene *scene, int channel, DefocusMeth
 }
 
 void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, Plane result[4]) {
-    defocus_blur_as_channel(scene, 1, method, settings, result);
-    for (int channel = 0; (scene->aperture->fringe != 0 || scene->aperture->colors) && channel < 3;
-         channel += 2) {
+    blur_as_channel(scene, 1, method, settings, result);
+    for (int channel = 0; aperture_parts_colors(scene->aperture) && channel < 3; channel += 2) {
         Plane own[4];
         plane_free(&result[channel]);
-        defocus_blur_as_channel(scene, channel, method, settings, own);
+        blur_as_channel(scene, channel, method, settings, own);
         result[channel] = own[channel];
         own[channel] = (Plane){0};
         planes_free(own, 4);

@@ -15,18 +15,14 @@ typedef struct {
     float least_radius, greatest_radius; // signed extremes of that plane
     Box display;                         // the display window, in the planes' coordinates
     const Aperture *aperture;
-    // NULL, or four planes to blur in place of the colour, with every weight still decided by the colour.
-    // The result is then linear in them, so passes that summed to the colour still do. For dofscatter.
-    const Plane *payload;
+    bool is_opaque;     // alpha is 1 everywhere. dofscatter then frees its plane
     Margin margin;      // for payloads
     ptrdiff_t *claimed; // the pixels of small lights, as offsets into the planes; see highlights.h
     int claimed_count;
-    // For dofscatter, which alone makes them: the measured coverage of mixed pixels, what lies in front of
-    // the planes in a deep frame, and the same for the payload. Their radii are to be multiplied by
-    // radius_scale.
+    // For dofscatter, which alone makes them: the measured coverage of mixed pixels, and what lies in front
+    // of the planes in a deep frame.
     struct Coverage *coverage;
-    struct DeepLayers *deep, *deep_payload;
-    float radius_scale;
+    struct DeepLayers *deep;
 } DefocusScene;
 
 // The offset of a pixel from the centre of the display window, over half its diagonal.
@@ -42,10 +38,6 @@ typedef void DefocusMethod(const DefocusScene *scene, const void *settings, Plan
 
 // Runs the method; with a fringe or a coloured aperture, once for each colour. Alpha follows green.
 void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, Plane result[4]);
-
-// Blurs all four planes as red (0), green or blue is.
-void defocus_blur_as_channel(const DefocusScene *scene, int channel, DefocusMethod *method,
-                             const void *settings, Plane result[4]);
 
 // When true, the channels are best left as they are.
 bool defocus_scene_is_sharp(const DefocusScene *scene);

@@ -41,7 +41,7 @@ DefocusInput defocus_find(const Frame *frame, const RoleChoices *roles, const Ap
 
 // Returns whether any pixel is empty.
 static bool read_scene_row(const DefocusInput *input, Box window, int y, float *const rows[5],
-                           float extremes[2], long *replaced) {
+                           float extremes[3], long *replaced) {
     canvas_read_color_row(&(Canvas){window}, &input->color, y, rows, replaced);
     channel_read_finite_row(input->coc.channels[0], window.x, window.y + y, window.width, rows[4], replaced);
     return SIMD(measure_radius_row)(rows[4], rows, window.width, part_pixel_aspect(input->color.part),
@@ -61,7 +61,7 @@ static float largest_radius(const DefocusInput *input) {
 #pragma omp parallel if (worth_threads(data)) reduction(max : largest)
     {
         Plane scratch = plane_new(data.width, 5, 0);
-        float *rows[5], extremes[2] = {0, 0};
+        float *rows[5], extremes[3] = {0};
         long replaced = 0;
         for (int index = 0; index < 5; index++)
             rows[index] = plane_row(&scratch, index);
@@ -91,8 +91,7 @@ DefocusScene defocus_scene_start(const DefocusInput *input, const Canvas *canvas
     DefocusScene scene = {.radius = plane_new(canvas->window.width, canvas->window.height, DEFOCUS_BORDER),
                           .display = input->color.part->display_window,
                           .aperture = &input->aperture,
-                          .margin = margin_new(canvas, &input->color, input->coc.channels[0]),
-                          .radius_scale = 1};
+                          .margin = margin_new(canvas, &input->color, input->coc.channels[0])};
     scene.display.x -= canvas->window.x;
     scene.display.y -= canvas->window.y;
     return scene;
@@ -115,18 +114,20 @@ DefocusScene defocus_scene_read(const DefocusInput *input, const Canvas *canvas)
     planes_new(scene.color, 4, canvas->window.width, canvas->window.height, DEFOCUS_BORDER);
     Box known = scene.margin.known,
         window = {canvas->window.x + known.x, canvas->window.y + known.y, known.width, known.height};
-    float least = INFINITY, greatest = -INFINITY;
+    float least = INFINITY, greatest = -INFINITY, clearest = 0;
     long replaced = 0;
     bool any_empty = false;
-#pragma omp parallel for schedule(dynamic, 32) if (worth_threads(window)) reduction(min : least) reduction(max : greatest) reduction(+ : replaced) reduction(|| : any_empty)
+#pragma omp parallel for schedule(dynamic, 32) if (worth_threads(window)) reduction(min : least) reduction(max : greatest, clearest) reduction(+ : replaced) reduction(|| : any_empty)
     for (int y = 0; y < window.height; y++) {
-        float *rows[5], extremes[2] = {least, greatest};
+        float *rows[5], extremes[3] = {least, greatest, clearest};
         for (int index = 0; index < 5; index++)
             rows[index] = plane_row(index < 4 ? &scene.color[index] : &scene.radius, known.y + y) + known.x;
         any_empty |= read_scene_row(input, window, y, rows, extremes, &replaced);
         least = extremes[0];
         greatest = extremes[1];
+        clearest = extremes[2];
     }
+    scene.is_opaque = clearest == 0;
     defocus_scene_set_range(&scene, input->origin, least, greatest, any_empty);
 #pragma omp parallel for if (worth_threads(window))
     for (int index = 0; index < 5; index++)

@@ -35,6 +35,16 @@ bool aperture_set_colors(Aperture *aperture, const Plane colors[3]);
 Aperture aperture_for_channel(const Aperture *aperture, int channel);
 void aperture_free(Aperture *aperture);
 
+// Whether red, green and blue each have a blur of their own.
+static inline bool aperture_parts_colors(const Aperture *aperture) {
+    return aperture->fringe != 0 || aperture->colors;
+}
+
+// Of that colour's radius over green's.
+static inline float aperture_channel_scale(const Aperture *aperture, int channel) {
+    return 1 + aperture->fringe * (float)(1 - channel);
+}
+
 // Whether it is an evenly lit disc or ellipse, the same all over the frame.
 bool aperture_is_round(const Aperture *aperture);
 // How far the shape reaches along either axis at most, in radii.

@@ -89,6 +89,22 @@ VECTOR_INLINE vfloat vfrom_int(vint value) {
     return __builtin_convertvector(value, vfloat);
 }
 
+VECTOR_INLINE vfloat vload_int16(const int16_t *from) {
+#if LANES == 16
+    return vfrom_int((vint)_mm512_cvtepi16_epi32(_mm256_loadu_si256((const __m256i *)from)));
+#elif LANES == 8
+    return vfrom_int((vint)_mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i *)from)));
+#else
+    return (vfloat){from[0], from[1], from[2], from[3]};
+#endif
+}
+
+// For whole numbers that fit.
+VECTOR_INLINE void vstore_int16(int16_t *to, vfloat value) {
+    vushort stored = __builtin_convertvector(__builtin_convertvector(value, vint), vushort);
+    memcpy(to, &stored, sizeof stored);
+}
+
 // Rounds toward zero.
 VECTOR_INLINE vint vto_int(vfloat value) {
     return __builtin_convertvector(value, vint);

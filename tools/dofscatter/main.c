@@ -11,7 +11,7 @@ static struct {
 } settings;
 
 static const char *const method_names[] = {"layered", "sorted", NULL};
-static DefocusMethod *const methods[] = {scatter_layered, scatter_sorted};
+static ScatterMethod *const methods[] = {scatter_layered, scatter_sorted};
 
 static const Option options[] = {
     {"method", NULL, "sorted draws every pixel's shape in depth order, and is many times slower", "layered",
@@ -65,18 +65,15 @@ static void filter(Job *job, Frame *frame, void *aperture) {
     Stack stack;
     stack_open(&stack, inputs.layers, inputs.count, &inputs.canvas, methods[settings.method]);
     if (stack.plates) // whose overscan adds nothing to the picture
-        inputs.canvas.output = inputs.first_output;
+        stack.canvas.output = inputs.first_output;
     if (inputs.count > 1 || !defocus_scene_is_sharp(&stack.scenes[0])) {
         AovList aovs = aovs_choose(frame, inputs.roles, settings.passes.items, settings.passes.count);
         if (!settings.plain_depth)
             stack_measure_coverage(&stack, inputs.sources);
-        Plane result[4];
-        stack_blur_color(&stack, result);
-        canvas_write(&inputs.canvas, &inputs.layers[0].color, result);
-        planes_free(result, 4);
-        passes_blur(&(PayloadBlur){inputs.canvas, inputs.sources, inputs.count, &stack, stack_blur_payloads,
-                                   stack_find_footprints},
+        passes_blur(&(PayloadBlur){stack.canvas, inputs.sources, inputs.count, &stack, stack_blur_payloads,
+                                   stack_find_footprints, stack_blur_batch},
                     &aovs);
+        stack_blur_color(&stack);
         if (inputs.view_layers.count < 2)
             defocus_notice_sharp_passes(frame, inputs.roles, &aovs);
         aovs_free(&aovs);

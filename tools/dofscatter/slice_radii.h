@@ -15,11 +15,13 @@
 
 enum {
     SLICES_PER_OCTAVE = 4,
-    KERNEL_REACH = 8,     // in cells
-    LAST_FULL_SLICE = 12, // whose radius is KERNEL_REACH
-    LAST_SLICE = 63,      // a radius of 57344, past any radius that is allowed times any aperture's extent
+    KERNEL_REACH = 8,       // in cells
+    MOST_KERNEL_REACH = 12, // which is that with the widest fringe
+    LAST_FULL_SLICE = 12,   // whose radius is KERNEL_REACH
+    LAST_FULL_GUESS = 8,
+    LAST_SLICE = 63, // a radius of 57344, past any radius that is allowed times any aperture's extent
     SLICE_COUNT = 2 * LAST_SLICE + 1,
-    LEVEL_COUNT = 14
+    LEVEL_COUNT = 16
 };
 
 __extension__ typedef unsigned __int128 SliceSet;
@@ -32,12 +34,21 @@ static inline SliceSet slice_range(int first, int last) {
     return (slice_bit(last) - slice_bit(first)) | slice_bit(last);
 }
 
-// Removes the nearest slice from a set that is not empty, and returns it.
+// These three take a set that is not empty.
+static inline int slice_nearest(SliceSet set) {
+    unsigned long long low = (unsigned long long)set;
+    return (low ? __builtin_ctzll(low) : 64 + __builtin_ctzll((unsigned long long)(set >> 64))) - LAST_SLICE;
+}
+
+static inline int slice_farthest(SliceSet set) {
+    unsigned long long high = (unsigned long long)(set >> 64);
+    return (high ? 127 - __builtin_clzll(high) : 63 - __builtin_clzll((unsigned long long)set)) - LAST_SLICE;
+}
+
 static inline int slice_take_nearest(SliceSet *set) {
-    unsigned long long low = (unsigned long long)*set;
-    int index = low ? __builtin_ctzll(low) : 64 + __builtin_ctzll((unsigned long long)(*set >> 64));
+    int slice = slice_nearest(*set);
     *set &= *set - 1;
-    return index - LAST_SLICE;
+    return slice;
 }
 
 // Unsigned, in pixels, of the square that holds the aperture.
@@ -53,20 +64,17 @@ static inline float reach_at(float position) {
     return copysignf(sqrtf(mix_float(below * below, above * above, fabsf(position) - whole)), position);
 }
 
-// A cell of level L is 2^L pixels wide, and cell i is centred on pixel i * 2^L.
-static inline int slice_level(int slice) {
-    return divide_up(max_int(abs(slice) - LAST_FULL_SLICE, 0), SLICES_PER_OCTAVE);
+// A cell of level L is 2^L pixels wide, and cell i is centred on pixel i * 2^L. Slices up to `last_full` are
+// at level 0.
+static inline int slice_level(int slice, int last_full) {
+    return divide_up(max_int(abs(slice) - last_full, 0), SLICES_PER_OCTAVE);
 }
 
-// Of the slices at this level (1 or more) on one side of focus.
-static inline int level_nearest_slice(int level, bool far) {
-    int outermost = LAST_FULL_SLICE + level * SLICES_PER_OCTAVE;
-    return far ? outermost - SLICES_PER_OCTAVE + 1 : -outermost;
-}
-
-static inline SliceSet level_slices(int level, bool far) {
-    int nearest = level_nearest_slice(level, far);
-    return slice_range(max_int(nearest, -LAST_SLICE), min_int(nearest + SLICES_PER_OCTAVE - 1, LAST_SLICE));
+// The slices at this level (1 or more) on one side of focus.
+static inline SliceSet level_slices(int level, bool far, int last_full) {
+    int inner = last_full + (level - 1) * SLICES_PER_OCTAVE + 1,
+        outer = min_int(inner + SLICES_PER_OCTAVE - 1, LAST_SLICE);
+    return inner > LAST_SLICE ? 0 : far ? slice_range(inner, outer) : slice_range(-outer, -inner);
 }
 
 #ifdef SIMD_TARGET

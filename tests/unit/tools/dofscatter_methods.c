@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "dofscatter/methods.h"
 
@@ -40,10 +41,22 @@ static void scene_free(DefocusScene *scene) {
     plane_free(&scene->radius);
 }
 
-static void blur(DefocusMethod *method, Picture *picture, float parameter, int width, int height,
+static void write_to_planes(void *context, Box row, float *const values[]) {
+    const Plane *planes = context;
+    for (int index = 0; index < 4; index++)
+        memcpy(plane_row(&planes[index], row.y) + row.x, values[index], (size_t)row.width * sizeof(float));
+}
+
+static void blur_scene(ScatterMethod *method, const DefocusScene *scene, Plane result[4]) {
+    Subject subject = subject_of(scene);
+    planes_new(result, 4, scene->radius.width, scene->radius.height, 0);
+    method(&(Scatter){&subject, .wanted = value_bit(4) - 1, {write_to_planes, result}});
+}
+
+static void blur(ScatterMethod *method, Picture *picture, float parameter, int width, int height,
                  Plane result[4]) {
     DefocusScene scene = scene_of(picture, parameter, width, height);
-    method(&scene, &(ScatterSettings){0}, result);
+    blur_scene(method, &scene, result);
     scene_free(&scene);
 }
 
@@ -216,7 +229,7 @@ static void white_stays_white_at_any_size(void **state) {
             Plane result[4];
             DefocusScene white =
                 scene_of(white_at_random_radii, (float)sizes[index][2], sizes[index][0], sizes[index][1]);
-            scatter_layered(&white, &(ScatterSettings){0}, result);
+            blur_scene(scatter_layered, &white, result);
             assert_near(rms_difference(result, white.color), 0, 1e-5);
             scene_free(&white);
         }

@@ -86,8 +86,9 @@ static void spread_payload(const Builder *builder, const FrameRow *frame, int y)
             clear *= 1 - pixel.samples[index].alpha;
         for (int index = 0; clear < 1 && index < pixel.count; index++)
             for (int slot = 0; slot < 4; slot++)
-                pixel.samples[index].values[slot] =
-                    plane_row(&frame->spread->planes[slot], y)[x] * pixel.samples[index].alpha / (1 - clear);
+                if (frame->spread->planes[slot].pixels)
+                    pixel.samples[index].values[slot] = plane_row(&frame->spread->planes[slot], y)[x] *
+                                                        pixel.samples[index].alpha / (1 - clear);
     }
 }
 

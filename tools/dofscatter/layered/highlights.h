@@ -4,18 +4,42 @@
 
 #include "dofscatter/surfaces/surfaces.h"
 
+// One pixel, or a few that lie close together for their radius.
 typedef struct {
-    int x, y, slice;
-    float transmittance; // of what a deep frame has in front of it
-    float light[3];
-    Sprite sprite;
+    int slice, column; // of patches
+    float x, y;
+    float to_sprite;       // from pixels: a larger light's sprite is drawn enlarged, which softens its rim
+    float transmittance;   // of what a deep frame has in front of it
+    Box box;               // that it lights
+    ValueSet values;       // that it has light of
+    const float *light;    // by value
+    const Sprite *sprites; // by tint
 } Highlight;
 
+// Those of one row of patches.
 typedef struct {
-    Highlight *items; // by slice, then from the top
+    SliceSet slices;
+    Highlight *items; // by slice, then from the left
     int count;
-    int first[SLICE_COUNT + 1]; // of each slice, by slice + LAST_SLICE
+} HighlightRow;
+
+typedef struct {
+    const Surfaces *surfaces;
+    SliceSet slices;
+    HighlightRow *rows;
+    int count;
+    float widest_scale; // of the tints
 } Highlights;
 
-// Notes in the surfaces how much of each pixel was taken.
-Highlights highlights_extract(const Surfaces *surfaces);
+// Those of a slice that light a box.
+typedef struct {
+    const Highlight **items;
+    int count;
+    Box box; // that they light, within that one
+} HighlightList;
+
+// Notes in the surfaces how much of each pixel was taken. The tints must outlive the highlights.
+Highlights highlights_extract(const Surfaces *surfaces, const Tint *tints, int tint_count);
+void highlights_free(Highlights *highlights);
+// Reuses the list's memory.
+void highlights_find(const Highlights *highlights, int slice, Box box, HighlightList *list);

@@ -1,199 +1,307 @@
 #include "slices.h"
 
-#include "kernels/halve.h"
+#include "samples.h"
+#include "simd/load_once.h"
 
-VECTOR_INLINE vfloat slice_weight(vfloat position, float slice) {
-    return vmax(1 - vabs(position - slice), vsplat(0));
+enum { ALL_ROWS = (1 << PATCH) - 1 };
+
+// The rows of a box from `top`, which is a multiple of PATCH and may lie outside the frame.
+typedef struct {
+    int top, last; // the frame's last row
+    unsigned rows; // that lie in the box
+    const Patch *patches;
+} Band;
+
+VECTOR_INLINE Band band_at(const Surfaces *surfaces, int top, Box box) {
+    int first = clamp_int(box.y - top, 0, PATCH), end = clamp_int(box.y + box.height - top, 0, PATCH);
+    return (Band){top, surfaces->height - 1, (1U << end) - (1U << first),
+                  patch_at(surfaces, 0, clamp_int(top, 0, surfaces->height - 1) / PATCH)};
 }
 
-VECTOR_INLINE vfloat deep_coverage_beyond(const Surfaces *surfaces, ptrdiff_t at, float slice) {
-    vfloat front, back;
-    load_pair(&surfaces->positions, at, POSITION_ONE, &front, &back);
-    vfloat sum = vload(surfaces->deep->transmittance.pixels + at) * vclamp(front - (slice - 1), 0, 1);
-    const Strip *strip = strip_at(surfaces->deep, at);
-    int lane = strip_lane(at);
-    for (const StripLayer *layer = strip->layers; layer < strip->layers + strip->count; layer++)
-        sum += vload(layer->transmittance + lane) * vload(layer->alpha + lane) *
-               vclamp(vload(layer->position + lane) - (slice - 1), 0, 1);
-    return sum;
+// Those that have such samples in one column of patches.
+VECTOR_INLINE unsigned band_rows(const Band *band, int column, int slice, Samples samples) {
+    const Patch *patch = &band->patches[column];
+    if (samples == SAMPLES_BEYOND)
+        return patch->slices[SAMPLES_VISIBLE] >> (slice + LAST_SLICE) ? band->rows : 0;
+    if (!(patch->slices[samples] & slice_bit(slice)))
+        return 0;
+    unsigned rows = patch->rows[samples][slice - patch->nearest[samples]];
+    if (band->top < 0)
+        rows = rows & 1 ? ALL_ROWS : 0;
+    else if (band->top + PATCH > band->last && rows >> band->last % PATCH)
+        rows = band->top > band->last ? ALL_ROWS : rows | (unsigned)ALL_ROWS << band->last % PATCH;
+    else if (band->top > band->last)
+        rows = 0;
+    return rows & band->rows;
 }
 
-// Like sample_slice, for the visible and the occluded samples of a deep frame.
-VECTOR_INLINE bool sample_deep_slice(const Surfaces *surfaces, ptrdiff_t at, float slice, Samples samples,
-                                     vfloat sample[5]) {
-    vfloat front, back, share, taken, sums[5] = {0};
-    load_pair(&surfaces->positions, at, POSITION_ONE, &front, &back);
-    vfloat seen = vload(surfaces->deep->transmittance.pixels + at);
-    vfloat weight = slice_weight(front, slice) * (samples == SAMPLES_VISIBLE ? seen : 1 - seen);
-    bool found = vany(weight > 0);
-    if (found) {
-        load_pair(&surfaces->parts, at, PART_ONE, &share, &taken);
-        load_planes(surfaces->values, at, sums);
-        UNROLLED_FOR (int channel = 0; channel < 4; channel++)
-            sums[channel] *= channel < 3 ? weight * (1 - taken) : weight;
-        sums[COVERAGE] = weight;
+VECTOR_INLINE PixelStrip band_strip(const Surfaces *surfaces, const Band *band, int column, int top,
+                                    int height) {
+    PixelStrip strip = {height, &band->patches[column]};
+    FOR_STRIP_ROWS (&strip) {
+        int y = clamp_int(band->top + top + row, 0, band->last);
+        strip.rows[row] = y & (PATCH - 1);
+        strip.at[row] = y * surfaces->stride + column * PATCH;
     }
-    const Strip *strip = strip_at(surfaces->deep, at);
-    int lane = strip_lane(at);
-    for (const StripLayer *layer = strip->layers; layer < strip->layers + strip->count; layer++) {
-        seen = vload(layer->transmittance + lane);
-        weight = slice_weight(vload(layer->position + lane), slice) *
-                 (samples == SAMPLES_VISIBLE ? seen : 1 - seen);
-        if (!vany(weight > 0))
-            continue;
-        found = true;
-        UNROLLED_FOR (int channel = 0; channel < 4; channel++)
-            sums[channel] += vload(layer->values[channel] + lane) *
-                             (channel < 3 ? weight * vload(layer->kept + lane) : weight);
-        sums[COVERAGE] += weight * vload(layer->alpha + lane);
-    }
-    UNROLLED_FOR (int plane = 0; plane < 5; plane++)
-        sample[plane] = sums[plane];
-    return found;
+    return strip;
 }
 
-VECTOR_INLINE vfloat coverage_beyond(const Surfaces *surfaces, ptrdiff_t at, float slice) {
-    if (surfaces->deep)
-        return deep_coverage_beyond(surfaces, at, slice);
-    vfloat front, back, share, taken;
-    load_pair(&surfaces->positions, at, POSITION_ONE, &front, &back);
-    load_pair(&surfaces->parts, at, PART_ONE, &share, &taken);
-    return vmix(vclamp(back - (slice - 1), 0, 1), vclamp(front - (slice - 1), 0, 1), share);
+// Where a row's samples touch an edge of the frame, they go on to that end of the row. The frame starts at
+// `first` in the row, and ends before `end`.
+typedef struct {
+    int first, end, size;
+} Edges;
+
+VECTOR_INLINE void repeat_edges(float *row, Edges edges, const Extent *extent) {
+    if (extent->left <= edges.first)
+        for (int x = 0; x < edges.first; x++)
+            row[x] = row[edges.first];
+    if (extent->right >= edges.end)
+        for (int x = edges.end; x < edges.size; x++)
+            row[x] = row[edges.end - 1];
 }
 
-// A vector of pixels' part in the slice. Returns false, with `sample` unset, when they have none.
-VECTOR_INLINE bool sample_slice(const Surfaces *surfaces, ptrdiff_t at, float slice, Samples samples,
-                                vfloat sample[5]) {
-    if (samples == SAMPLES_OCCLUDED || (samples == SAMPLES_VISIBLE && surfaces->deep))
-        return sample_deep_slice(surfaces, at, slice, samples, sample);
-    vfloat front, back, share, taken;
-    load_pair(&surfaces->positions, at, POSITION_ONE, &front, &back);
-    vfloat front_weight = slice_weight(front, slice),
-           back_weight = vkeep(back > front, slice_weight(back, slice));
-    if (!vany((samples == SAMPLES_HIDDEN ? back_weight : front_weight + back_weight) > 0))
-        return false;
-    load_pair(&surfaces->parts, at, PART_ONE, &share, &taken);
-    vfloat rest = 1 - share;
-    if (samples == SAMPLES_HIDDEN) {
-        sample[COVERAGE] = back_weight * share;
-        UNROLLED_FOR (int channel = 0; channel < 4; channel++)
-            sample[channel] =
-                sample[COVERAGE] * vkeep(back > front, vload(surfaces->back[channel].pixels + at));
-        return true;
-    }
-    vfloat front_light = front_weight * vmin(1 - taken, vsplat(1)),
-           back_light = back_weight * vmin(1 + taken, vsplat(1));
-    sample[COVERAGE] = front_weight * share + back_weight * rest;
-    load_planes(surfaces->values, at, sample);
-    bool mixed = vany(rest > 0);
-    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
-        vfloat seen = mixed ? rest * vkeep(rest > 0, vload(surfaces->back[channel].pixels + at)) : vsplat(0);
-        vfloat own = vkeep(share > 0, sample[channel] - seen);
-        sample[channel] =
-            channel < 3 ? front_light * own + back_light * seen : front_weight * own + back_weight * seen;
-    }
-    return true;
+VECTOR_INLINE void reach_edges(Edges edges, Extent *extent) {
+    extent->left = extent->left <= edges.first ? min_int(extent->left, 0) : extent->left;
+    extent->right = extent->right >= edges.end ? max_int(extent->right, edges.size) : extent->right;
 }
 
-// Rows this short end before the processor sees the pattern.
-VECTOR_INLINE void prefetch_below(const Surfaces *surfaces, ptrdiff_t at, Samples samples) {
-    at += DEFOCUS_BORDER / 2 * surfaces->parts.stride;
-    __builtin_prefetch(surfaces->positions.pixels + at);
-    __builtin_prefetch(surfaces->parts.pixels + at);
-    for (int channel = 0; samples == SAMPLES_VISIBLE && channel < 4; channel++)
-        __builtin_prefetch(surfaces->values[channel].pixels + at);
+VECTOR_INLINE void repeat_all_edges(const Cells *cells, int planes, Edges edges, Extent *extent) {
+    if (!extent->rows || (edges.first <= 0 && edges.end >= edges.size))
+        return;
+    for (RowSet rows = extent->rows; rows;)
+        for (int plane = 0, y = row_take(&rows); plane < planes; plane++)
+            repeat_edges(cells->planes[plane] + y * cells->row_stride, edges, extent);
+    reach_edges(edges, extent);
 }
 
-bool SIMD(slice_extract)(const Surfaces *surfaces, int slice, Samples samples, Box box, Cells to) {
-    bool covered = false;
-    for (int y = 0; y < box.height; y++) {
-        for (int x = 0; x < box.width; x += LANES) {
-            ptrdiff_t at = clamped_offset(surfaces, box.x + x, box.y + y);
-            prefetch_below(surfaces, at, samples);
-            vfloat sample[SLICE_PLANES] = {0};
-            covered |= sample_slice(surfaces, at, (float)slice, samples, sample);
-            sample[UNOCCLUDED] = coverage_beyond(surfaces, at, (float)slice);
-            UNROLLED_FOR (int plane = 0; plane < SLICE_PLANES; plane++)
-                vstore(to.planes + plane * to.plane_stride + y * to.row_stride + x, sample[plane]);
-        }
-    }
-    return covered;
+#define NO_EXTENT ((Extent){0, INT32_MAX, INT32_MIN})
+
+VECTOR_INLINE void extent_add_columns(Extent *extent, int left, int right) {
+    extent->left = min_int(extent->left, left);
+    extent->right = max_int(extent->right, right);
 }
 
-// A tent 2^level wide is 1 2 1 applied at each halving. `row` starts at the first cell's first pixel.
-VECTOR_INLINE void reduce_row(float *row, int level, int cells, float *to) {
-    for (int step = level - 1; step >= 0; step--) {
-        int count = ((cells + 1) << step) - 1;
-        for (int x = 0; x < count; x += LANES)
-            vstore((step ? row : to) + x, vhalve(row + 2 * x));
-    }
-}
-
-// Adds the pixel rows between two rows of cells to the upper one, and starts the lower one with them.
-VECTOR_INLINE bool sum_strip(const Surfaces *surfaces, int slice, Samples samples, Box strip, float *upper,
-                             float *lower, ptrdiff_t plane_stride) {
-    const int planes = samples == SAMPLES_BEYOND ? 1 : 5;
-    float step = 1.0f / (float)strip.height;
-    bool covered = false;
-    for (int x = 0; x < strip.width; x += LANES) {
-        vfloat sum[5] = {0}, moment[5] = {0}, sample[5];
-        for (int y = 0; y < strip.height; y++) {
-            ptrdiff_t at = clamped_offset(surfaces, strip.x + x, strip.y + y);
-            prefetch_below(surfaces, at, samples);
-            if (samples == SAMPLES_BEYOND)
-                sample[0] = coverage_beyond(surfaces, at, (float)slice);
-            else if (!sample_slice(surfaces, at, (float)slice, samples, sample))
-                continue;
-            covered = true;
-            UNROLLED_FOR (int plane = 0; plane < planes; plane++) {
-                sum[plane] += sample[plane] * ((float)(strip.height - y) * step * step);
-                moment[plane] += sample[plane] * ((float)y * step * step);
+VECTOR_INLINE Extent extract(const Surfaces *surfaces, const SlicePlanes *planes, Samples samples, Box box,
+                             const Cells *to) {
+    Extent extent = NO_EXTENT;
+    Box under = patches_under(surfaces, box);
+    Group group = planes->group;
+    ptrdiff_t plane_stride = group.count > 1 ? to->planes[1] - to->planes[0] : 0;
+    for (int top = box.y & -PATCH; top < box.y + box.height; top += PATCH) {
+        Band band = band_at(surfaces, top, box);
+        unsigned all = 0;
+        for (int column = under.x; column < under.x + under.width; column++) {
+            unsigned rows = band_rows(&band, column, planes->slice, samples);
+            int x = column * PATCH - box.x;
+            if (rows)
+                extent_add_columns(&extent, x, x + PATCH);
+            for (all |= rows; rows; rows &= rows - 1) {
+                int row = __builtin_ctz(rows);
+                PixelStrip strip = band_strip(surfaces, &band, column, row, 1);
+                strip.upper = strip.lower = to->planes[0] + (top + row - box.y) * to->row_stride + x;
+                strip.plane_stride = plane_stride;
+                sample_strip(surfaces, strip, (float)planes->slice, samples, &group);
             }
         }
-        UNROLLED_FOR (int plane = 0; plane < planes; plane++) {
-            vstore(upper + plane * plane_stride + x, vload(upper + plane * plane_stride + x) + sum[plane]);
-            vstore(lower + plane * plane_stride + x, moment[plane]);
-        }
+        extent.rows |= top < box.y ? all >> (box.y - top) : (RowSet)all << (top - box.y);
     }
-    return covered;
+    repeat_all_edges(to, group.count, (Edges){-box.x, surfaces->width - box.x, round_up(box.width, PATCH)},
+                     &extent);
+    return extent;
 }
 
-VECTOR_INLINE bool reduce(const Surfaces *surfaces, int slice, Samples samples, Box box, Cells to,
-                          float *scratch) {
-    int level = slice_level(slice), size = 1 << level, planes = samples == SAMPLES_BEYOND ? 1 : 5;
-    Box pixels = pixels_of_cells(box, level);
-    int lead = pixels.x & (LANES - 1); // keeps the loads aligned
-    ptrdiff_t plane_stride = (ptrdiff_t)reduce_scratch_size(box.width, level) / 10 & -SIMD_MOST_LANES;
-    float *upper = scratch, *lower = scratch + 5 * plane_stride;
-    memset(scratch, 0, 10 * (size_t)plane_stride * sizeof(float));
-    bool covered = false, upper_covered = false;
-    for (int y = -1; y < box.height; y++) {
-        Box strip = {pixels.x - lead, (box.y + y) * size, pixels.width + lead, size};
-        bool strip_covered = sum_strip(surfaces, slice, samples, strip, upper, lower, plane_stride);
-        for (int plane = 0; y >= 0 && plane < planes; plane++) {
-            float *cells = to.planes + plane * to.plane_stride + y * to.row_stride;
-            if (strip_covered || upper_covered)
-                reduce_row(upper + plane * plane_stride + lead, level, box.width, cells);
-            else
-                for (int x = 0; x < box.width; x += LANES)
-                    vstore(cells + x, vsplat(0));
-        }
-        covered |= upper_covered = strip_covered;
-        float *finished = upper;
-        upper = lower;
-        lower = finished;
-    }
-    return covered;
+Extent SIMD(slice_extract)(const Surfaces *surfaces, const SlicePlanes *planes, Box box, const Cells *to) {
+    // A copy for each common kind, with its tests folded away.
+    if (planes->samples == SAMPLES_VISIBLE)
+        return extract(surfaces, planes, SAMPLES_VISIBLE, box, to);
+    return extract(surfaces, planes, planes->samples, box, to);
 }
 
-bool SIMD(slice_reduce)(const Surfaces *surfaces, int slice, Samples samples, Box box, Cells to,
-                        float *scratch) {
-    // A copy for each kind, with its tests folded away.
-    if (samples == SAMPLES_VISIBLE)
-        return reduce(surfaces, slice, SAMPLES_VISIBLE, box, to, scratch);
-    if (samples == SAMPLES_OCCLUDED)
-        return reduce(surfaces, slice, SAMPLES_OCCLUDED, box, to, scratch);
-    if (samples == SAMPLES_HIDDEN)
-        return reduce(surfaces, slice, SAMPLES_HIDDEN, box, to, scratch);
-    return reduce(surfaces, slice, SAMPLES_BEYOND, box, to, scratch);
+// Pixels are first summed down into rows of cells, and those are then halved across.
+typedef struct {
+    int level, plane_count;
+    Box box, pixels;
+    int left, lead; // the pixel that the rows start at, and the way from there to the first cell's centre
+    int size;       // of a plane in them
+    Edges edges;    // in them too
+    float *rows[PATCH / 2 + 1], *spare;
+    Extent summed; // of those
+    const Cells *to;
+    Extent written;
+} Reduction;
+
+#define LANE_BEFORE(lane) ((lane) + LANES - 1)
+
+// Filters by 1 2 1 around the even values, for results from `first` to `end`. Only whole vectors are loaded,
+// as they were stored: a load that straddles two recent stores must wait for them.
+VECTOR_INLINE void halve_row(const float *from, int first, int end, float *to) {
+    vfloat earlier = vload(from + 2 * first - LANES);
+    for (int x = first; x < end; x += LANES) {
+        vfloat low = vload(from + 2 * x), high = vload(from + 2 * x + LANES), odd = vodd(low, high);
+        vstore(to + x,
+               (SHUFFLE(vint, earlier, odd, EACH_LANE(LANE_BEFORE)) + odd) * 0.25f + veven(low, high) * 0.5f);
+        earlier = odd;
+    }
+}
+
+// A tent 2^level wide is 1 2 1 applied at each halving. `from` and `spare` point at the first cell's centre.
+VECTOR_INLINE void reduce_row(const float *from, int level, int first, int end, float *spare, float *to) {
+    for (int step = level - 1; step > 0; step--, from = spare)
+        halve_row(from, -max_int(1 << step, LANES), end << step, spare);
+    halve_row(from, first, end, to);
+}
+
+// Writes the row if it lies in the box, and leaves its sums at 0.
+VECTOR_INLINE void finish_row(Reduction *work, float *sums, int y) {
+    Extent summed = work->summed;
+    bool is_wanted = y >= 0 && y < work->box.height;
+    if (work->edges.first > 0 || work->edges.end < work->edges.size) {
+        for (int plane = 0; is_wanted && plane < work->plane_count; plane++)
+            repeat_edges(sums + plane * work->size, work->edges, &summed);
+        reach_edges(work->edges, &summed);
+    }
+    int first = 0, end = round_up(work->box.width, SIMD_MOST_LANES);
+    if (work->level < FIRST_STORED_LEVEL) {
+        first = max_int((summed.left - work->lead) / 2, 0) & -LANES;
+        end = min_int(((summed.right - work->lead) / 2 + LANES) & -LANES, end);
+    }
+    if (is_wanted) {
+        work->written.rows |= (RowSet)1 << y;
+        extent_add_columns(&work->written, first, end);
+        for (int plane = 0; plane < work->plane_count; plane++)
+            reduce_row(sums + plane * work->size + work->lead, work->level, first, end,
+                       work->spare + work->lead, work->to->planes[plane] + y * work->to->row_stride);
+    }
+    vfloat zero = vload_once(&(vfloat){0}); // which keeps this short loop from becoming a call
+    for (int plane = 0; plane < work->plane_count; plane++)
+        for (int x = summed.left; x < summed.right; x += LANES)
+            vstore(sums + plane * work->size + x, zero);
+}
+
+// Adds a band of pixels, in strips of `height` rows, to the rows of cells from `first_row` on.
+VECTOR_INLINE void sum_band(const Surfaces *surfaces, const SlicePlanes *planes, Samples samples, int height,
+                            int top, int first_row, Box under, Reduction *work) {
+    Band band = band_at(surfaces, top, work->pixels);
+    int level = work->level, size = 1 << level;
+    float unit = 1 / (float)size;
+    unsigned touched = 0;
+    Group group = planes->group;
+    for (int column = under.x; band.rows && column < under.x + under.width; column++) {
+        unsigned rows = band_rows(&band, column, planes->slice, samples);
+        int x = column * PATCH - work->left;
+        if (rows)
+            extent_add_columns(&work->summed, x, x + PATCH);
+        rows |= rows >> 1;
+        for (rows = height == 2 ? rows & 0x5555 : (rows | rows >> 2) & 0x1111; rows; rows &= rows - 1) {
+            int first = __builtin_ctz(rows), cell = ((top + first) >> level) - first_row;
+            PixelStrip strip = band_strip(surfaces, &band, column, first, height);
+            strip.upper = work->rows[cell] + x;
+            strip.lower = work->rows[cell + 1] + x;
+            strip.plane_stride = work->size;
+            strip.whole = height == 2 ? 0.5f : unit;
+            FOR_STRIP_ROWS (&strip)
+                strip.downward[row] = height == 2 ? 0.25f * (float)row
+                                                  : (float)(((top + first) & (size - 1)) + row) * unit * unit;
+            touched |= 3U << cell;
+            sample_strip(surfaces, strip, (float)planes->slice, samples, &group);
+        }
+    }
+    work->summed.rows |= touched;
+}
+
+typedef void BandSummer(const Surfaces *surfaces, const SlicePlanes *planes, int top, int first_row,
+                        Box under, Reduction *work);
+
+// A copy for each common kind of samples, with its tests folded away.
+#define BAND_SUMMER(name, samples)                                                                           \
+    static void name(const Surfaces *surfaces, const SlicePlanes *planes, int top, int first_row, Box under, \
+                     Reduction *work) {                                                                      \
+        if (work->level == 1)                                                                                \
+            sum_band(surfaces, planes, samples, 2, top, first_row, under, work);                             \
+        else                                                                                                 \
+            sum_band(surfaces, planes, samples, MOST_STRIP_ROWS, top, first_row, under, work);               \
+    }
+BAND_SUMMER(sum_hidden, SAMPLES_HIDDEN)
+BAND_SUMMER(sum_beyond, SAMPLES_BEYOND)
+BAND_SUMMER(sum_seen, planes->samples == SAMPLES_VISIBLE ? SAMPLES_VISIBLE : SAMPLES_OCCLUDED)
+
+Extent SIMD(slice_reduce)(const Surfaces *surfaces, const SlicePlanes *planes, Box box, const Cells *to,
+                          ReduceScratch scratch) {
+    BandSummer *sum = planes->samples == SAMPLES_HIDDEN   ? sum_hidden
+                      : planes->samples == SAMPLES_BEYOND ? sum_beyond
+                                                          : sum_seen;
+    int level = planes->level, size = 1 << level, run = max_int(size, PATCH),
+        count = run >> level; // of pixel and cell rows
+    Box pixels = pixels_of_cells(box, level), under = patches_under(surfaces, pixels);
+    int left = (box.x * size - max_int(size, 2 * PATCH) - PATCH) & -PATCH;
+    Reduction work = {level,
+                      planes->group.count,
+                      box,
+                      pixels,
+                      left,
+                      box.x * size - left,
+                      reduce_row_size(box.width, level),
+                      {-left, surfaces->width - left, round_up(pixels.x + pixels.width - left, PATCH)},
+                      .spare = scratch.row,
+                      NO_EXTENT,
+                      to,
+                      NO_EXTENT};
+    for (int row = 0; row <= count; row++)
+        work.rows[row] = scratch.zeros + row * work.plane_count * work.size;
+    for (int top = pixels.y & -run; top < pixels.y + pixels.height || work.summed.rows; top += run) {
+        for (int band = top; band < top + run; band += PATCH)
+            sum(surfaces, planes, band, top >> level, under, &work);
+        for (unsigned rows = (unsigned)work.summed.rows & ((1U << count) - 1); rows; rows &= rows - 1)
+            finish_row(&work, work.rows[__builtin_ctz(rows)], (top >> level) + __builtin_ctz(rows) - box.y);
+        float *finished = work.rows[0];
+        work.rows[0] = work.rows[count];
+        work.rows[count] = finished;
+        work.summed.rows >>= count;
+        if (!work.summed.rows)
+            work.summed = NO_EXTENT;
+    }
+    return work.written;
+}
+
+// Copies the rows from `first` to `end` of the box that the block has, to column x. Returns which they were.
+VECTOR_INLINE RowSet fetch_block(const StoredSlice *stored, const Group *group, const StoredLevel *grid,
+                                 Box box, int first, int end, const Cells *to, int x) {
+    int row_size = (1 + __builtin_popcountll(stored->values)) * BLOCK_WIDTH, places[GROUP_PLANES];
+    for (int plane = 0; plane < group->count; plane++)
+        places[plane] = stored_place(stored, group, plane);
+    RowSet rows = 0;
+    for (int y = first; y < end; y++) {
+        int row = clamp_int(box.y + y, 0, grid->height - 1) & (BLOCK_HEIGHT - 1);
+        if (!(stored->rows >> row & 1))
+            continue;
+        rows |= (RowSet)1 << y;
+        for (int plane = 0; plane < group->count; plane++)
+            UNROLLED_FOR (int cell = 0; cell < BLOCK_WIDTH; cell += LANES)
+                vstore(to->planes[plane] + y * to->row_stride + x + cell,
+                       places[plane] < 0 ? vsplat(0)
+                                         : vload(stored->cells + row * row_size + places[plane] + cell));
+    }
+    return rows;
+}
+
+Extent SIMD(slice_fetch)(const StoredSlices *stored, const SlicePlanes *planes, Box box, const Cells *to) {
+    const StoredLevel *grid = &stored->levels[planes->level];
+    Box under = blocks_under(grid, box);
+    Extent extent = NO_EXTENT;
+    for (int row = under.y; row < under.y + under.height; row++) {
+        int first = row == under.y ? 0 : row * BLOCK_HEIGHT - box.y,
+            end = row == under.y + under.height - 1 ? box.height : (row + 1) * BLOCK_HEIGHT - box.y;
+        for (int column = under.x; column < under.x + under.width; column++) {
+            const Block *block = &grid->sides[planes->slice > 0][row * grid->blocks_across + column];
+            const StoredSlice *slice = stored_slice(block, planes->slice, planes->samples);
+            if (!slice->rows)
+                continue;
+            int x = column * BLOCK_WIDTH - box.x;
+            extent_add_columns(&extent, x, x + BLOCK_WIDTH);
+            extent.rows |= fetch_block(slice, &planes->group, grid, box, first, end, to, x);
+        }
+    }
+    repeat_all_edges(to, planes->group.count, (Edges){-box.x, grid->width - box.x, box.width}, &extent);
+    return extent;
 }

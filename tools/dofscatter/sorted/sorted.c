@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "dofscatter/sectors.h"
+#include "dofscatter/pupil.h"
 #include "dofscatter/surfaces/surfaces.h"
 #include "splat.h"
 
@@ -21,13 +21,16 @@ typedef struct {
 typedef struct {
     const Surfaces *surfaces;
     Box box;
+    const Tint *tint;
+    int values[4]; // being drawn; the last may be repeated
     Sample *samples;
     size_t count;
     SplatTile surface, total;
+    float (*results)[SPLAT_TILE_SIZE][SPLAT_TILE_SIZE]; // by value
 } Painter;
 
 static void add_sample(Painter *painter, float position, bool hidden, Sample sample) {
-    float reach = reach_at(position);
+    float reach = reach_at(position) * painter->tint->scale;
     Box lit =
         box_grow((Box){painter->box.x + sample.x, painter->box.y + sample.y, 1, 1}, (int)fabsf(reach) + 2);
     if (sample.values[SPLAT_COVERAGE] == 0 || box_is_empty(box_intersection(lit, painter->box)))
@@ -46,7 +49,9 @@ static void add_deep_pixel(Painter *painter, ptrdiff_t at, float position, Sampl
         const StripLayer *layer = &strip->layers[index];
         for (int plane = 0; plane < SPLAT_PLANES; plane++)
             sample.values[plane] =
-                layer->transmittance[lane] * (plane < 4 ? layer->values[plane] : layer->alpha)[lane];
+                layer->transmittance[lane] *
+                (plane < 4 ? *layer_values(&painter->surfaces->values[painter->values[plane]], at, index)
+                           : layer->alpha[lane]);
         add_sample(painter, layer->position[lane], false, sample);
     }
     for (int hidden = 0; hidden < 2; hidden++) {
@@ -59,20 +64,20 @@ static void add_deep_pixel(Painter *painter, ptrdiff_t at, float position, Sampl
 
 static void add_pixel(Painter *painter, int x, int y) {
     const Surfaces *surfaces = painter->surfaces;
-    ptrdiff_t at = clamp_int(painter->box.y + y, 0, surfaces->height - 1) * surfaces->parts.stride +
-                   clamp_int(painter->box.x + x, 0, surfaces->width - 1);
-    Layering pixel = layering_at(surfaces, at);
+    Layering pixel = layering_at(surfaces, clamp_int(painter->box.x + x, 0, surfaces->width - 1),
+                                 clamp_int(painter->box.y + y, 0, surfaces->height - 1));
     Sample sample = {.x = x, .y = y, .values[SPLAT_COVERAGE] = pixel.share};
     for (int channel = 0; channel < 4; channel++)
-        sample.values[channel] = front_value(surfaces, channel, at, pixel.share);
+        sample.values[channel] = front_value(surfaces, &pixel, painter->values[channel]);
     if (surfaces->deep)
-        add_deep_pixel(painter, at, pixel.front, sample);
+        add_deep_pixel(painter, pixel.at, pixel.front, sample);
     else
         add_sample(painter, pixel.front, false, sample);
     for (int hidden = 0; pixel.back > pixel.front && hidden < 2; hidden++) {
         sample.values[SPLAT_COVERAGE] = hidden ? pixel.share : 1 - pixel.share;
         for (int channel = 0; channel < 4; channel++)
-            sample.values[channel] = sample.values[SPLAT_COVERAGE] * surfaces->back[channel].pixels[at];
+            sample.values[channel] =
+                sample.values[SPLAT_COVERAGE] * pixel.back_values[painter->values[channel] * PATCH];
         add_sample(painter, pixel.back, hidden, sample);
     }
 }
@@ -96,7 +101,7 @@ static void blend_surface(Painter *painter, const Pupil *pupil, const Sample *sa
             float off_axis[2];
             off_axis_position(scene->display, (float)(painter->box.x + sample->x),
                               (float)(painter->box.y + sample->y), off_axis);
-            brush.sprite = aperture_sprite(scene->aperture, radius, off_axis[0], off_axis[1]);
+            brush.sprite = aperture_sprite(pupil->aperture, radius, off_axis[0], off_axis[1]);
         }
         drawn =
             box_union(drawn, SIMD(splat)(&painter->surface, &brush, sample->x, sample->y, sample->values));
@@ -104,7 +109,7 @@ static void blend_surface(Painter *painter, const Pupil *pupil, const Sample *sa
     SIMD(blend_under)(&painter->total, &painter->surface, drawn);
 }
 
-static void paint_tile(Painter *painter, int margin, const Plane result[4]) {
+static void paint_values(Painter *painter, int margin) {
     const DefocusScene *scene = painter->surfaces->scene;
     Box box = painter->box;
     painter->count = 0;
@@ -113,7 +118,9 @@ static void paint_tile(Painter *painter, int margin, const Plane result[4]) {
             add_pixel(painter, x, y);
     qsort(painter->samples, painter->count, sizeof(Sample), compare_samples);
 
-    Pupil pupil = pupil_for_box(scene->aperture, scene->display, box);
+    Pupil pupil =
+        pupil_at(&painter->tint->aperture, scene->display, (float)box.x + (float)(box.width - 1) / 2,
+                 (float)box.y + (float)(box.height - 1) / 2, KERNEL_REACH);
     memset(&painter->total, 0, sizeof painter->total);
     for (size_t first = 0, end = 0; first < painter->count; first = end) {
         while (end < painter->count && painter->samples[end].order == painter->samples[first].order)
@@ -123,34 +130,52 @@ static void paint_tile(Painter *painter, int margin, const Plane result[4]) {
     for (int y = 0; y < box.height; y++)
         for (int channel = 0; channel < 4; channel++)
             for (int x = 0; x < box.width; x++)
-                plane_row(&result[channel], box.y + y)[box.x + x] =
+                painter->results[painter->values[channel]][y][x] =
                     painter->total.rows[y][channel][x] /
                     max_float(painter->total.rows[y][SPLAT_COVERAGE][x], 1e-20f);
 }
 
-void scatter_sorted(const DefocusScene *scene, const void *settings, Plane result[4]) {
-    Surfaces surfaces = surfaces_separate(scene, settings);
+static void paint_tile(Painter *painter, float reach) {
+    const Scatter *scatter = painter->surfaces->scatter;
+    Tint tints[3];
+    for (int tint = scatter_tints(scatter, tints) - 1; tint >= 0; tint--) {
+        painter->tint = &tints[tint];
+        for (ValueSet left = tints[tint].values; left;) {
+            for (int index = 0, value = 0; index < 4; index++)
+                painter->values[index] = value = left ? value_take(&left) : value;
+            paint_values(painter, (int)(reach * tints[tint].scale) + 2);
+        }
+    }
+    for (int y = 0; y < painter->box.height; y++) {
+        float *rows[MOST_VALUES];
+        for (int value = 0; value < painter->surfaces->value_count; value++)
+            rows[value] = painter->results[value][y];
+        scatter->sink.write(scatter->sink.context,
+                            (Box){painter->box.x, painter->box.y + y, painter->box.width, 1}, rows);
+    }
+}
+
+void scatter_sorted(const Scatter *scatter) {
+    Surfaces surfaces = surfaces_separate(scatter);
     Box frame = {0, 0, surfaces.width, surfaces.height};
-    SliceSet present[SAMPLE_KINDS];
-    slices_under(&surfaces, frame, present);
-    int margin = 2;
-    for (SliceSet left = slices_of_any_kind(present); left;)
-        margin = max_int(margin, (int)slice_reach(slice_take_nearest(&left)) + 2);
-    planes_new(result, 4, frame.width, frame.height, DEFOCUS_BORDER);
+    SliceSet present = slices_of_any_kind(surfaces.slices);
+    float reach = max_float(slice_reach(slice_nearest(present)), slice_reach(slice_farthest(present)));
     int across = divide_up(frame.width, SPLAT_TILE_SIZE),
         count = across * divide_up(frame.height, SPLAT_TILE_SIZE);
 #pragma omp parallel if (count > 1)
     {
         Painter *painter = NEW(Painter);
         painter->surfaces = &surfaces;
+        painter->results = memory_zeroed(sizeof *painter->results * (size_t)surfaces.value_count);
 #pragma omp for schedule(dynamic)
         for (int index = 0; index < count; index++) {
             painter->box = box_intersection(frame, (Box){index % across * SPLAT_TILE_SIZE,
                                                          index / across * SPLAT_TILE_SIZE, SPLAT_TILE_SIZE,
                                                          SPLAT_TILE_SIZE});
-            paint_tile(painter, margin, result);
+            paint_tile(painter, reach);
         }
         memory_free(painter->samples);
+        memory_free(painter->results);
         memory_free(painter);
     }
     surfaces_free(&surfaces);

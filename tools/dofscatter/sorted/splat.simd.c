@@ -1,6 +1,6 @@
 #include "splat.h"
 
-#include "dofscatter/sectors.h"
+#include "dofscatter/pupil.h"
 #include "simd/vector.h"
 
 Box SIMD(splat)(SplatTile *tile, const Brush *brush, int x, int y, const float values[SPLAT_PLANES]) {

@@ -21,9 +21,26 @@ void slices_under(const Surfaces *surfaces, Box pixels, SliceSet slices[SAMPLE_K
                 slices[kind] |= patch_at(surfaces, column, row)->slices[kind];
 }
 
+ValueSet values_under(const Surfaces *surfaces, int slice, Samples samples, Box pixels) {
+    if (surfaces->value_count == surfaces->own_count)
+        return surfaces->scatter->wanted;
+    Box under = patches_under(surfaces, pixels);
+    ValueSet values = 0;
+    for (int row = under.y; row < under.y + under.height; row++) {
+        for (int column = under.x; column < under.x + under.width; column++) {
+            const Patch *patch = patch_at(surfaces, column, row);
+            values |= patch->slices[samples] & slice_bit(slice) ? patch->values[samples] : 0;
+        }
+    }
+    return values & surfaces->scatter->wanted;
+}
+
 // Two sweeps spread each silhouette's radius outward, less what the distance costs it.
 static void spread_silhouettes(const Surfaces *surfaces) {
     int across = surfaces->patches_across, down = surfaces->patches_down;
+    // No ray gets much farther behind an edge than the difference of the radii.
+    float reach =
+        min_float(1.2f * surfaces->extent * (1 + fabsf(surfaces->scene->aperture->fringe)), FILL_REACH);
     for (int way = 1; way >= -1; way -= 2) {
         for (int row = way > 0 ? 0 : down - 1; row >= 0 && row < down; row += way) {
             for (int column = way > 0 ? 0 : across - 1; column >= 0 && column < across; column += way) {
@@ -33,7 +50,7 @@ static void spread_silhouettes(const Surfaces *surfaces) {
                     const Patch *other =
                         patch_at(surfaces, clamp_int(column + earlier[index][0], 0, across - 1),
                                  clamp_int(row + earlier[index][1], 0, down - 1));
-                    *here = max_float(*here, other->behind_edges - PATCH / FILL_REACH);
+                    *here = max_float(*here, other->behind_edges - PATCH / reach);
                 }
             }
         }
@@ -67,75 +84,80 @@ static void look_around(const Surfaces *surfaces, int column, int row) {
     patch->typical = exp2f(log_light / max_float(lit, 1)); // the geometric mean ignores highlights
 }
 
-static void extend_edges(const Plane *const *planes, int count, bool in_parallel) {
-#pragma omp parallel for schedule(dynamic) if (in_parallel)
-    for (int index = 0; index < count; index++)
-        plane_extend_edges(planes[index]);
-}
-
 // Runs of this many patches keep two threads from waiting on the same fresh page.
 static int run_length(const Surfaces *surfaces) {
     return clamp_int(surfaces->patches_across * surfaces->patches_down / (8 * threads_count()), 1,
                      8 * surfaces->patches_across);
 }
 
-Surfaces surfaces_separate(const DefocusScene *scene, const ScatterSettings *settings) {
-    int width = scene->radius.width, height = scene->radius.height;
-    Surfaces surfaces = {scene,
-                         values_of(scene),
-                         scene->payload ? scene->deep_payload : scene->deep,
-                         settings,
+Surfaces surfaces_separate(const Scatter *scatter) {
+    const Subject *subject = scatter->subject;
+    const DefocusScene *scene = subject->scene;
+    int width = scene->radius.width, height = scene->radius.height, across = divide_up(width, PATCH),
+        down = divide_up(height, PATCH), count = across * down;
+    Surfaces surfaces = {scatter,
+                         scene,
+                         subject->values,
+                         subject->own_count,
+                         subject->count,
+                         scene->deep,
                          width,
                          height,
+                         scene->radius.stride,
                          aperture_extent(scene->aperture),
-                         .patches_across = divide_up(width, PATCH),
-                         .patches_down = divide_up(height, PATCH)};
-    int across = surfaces.patches_across, count = across * surfaces.patches_down;
-    surfaces.patches = NEW_ARRAY(Patch, count);
-    const Plane *planes[] = {&surfaces.eroded,  &surfaces.dilated, &surfaces.positions, &surfaces.parts,
-                             &surfaces.back[0], &surfaces.back[1], &surfaces.back[2],   &surfaces.back[3]};
-    for (int index = 0; index < COUNT_OF(planes); index++)
-        *(Plane *)planes[index] = plane_new(width, height, DEFOCUS_BORDER);
-
-    surfaces.peaks = plane_new(across, surfaces.patches_down, 1);
+                         memory_allocate(sizeof(Patch) * (size_t)count),
+                         across,
+                         down,
+                         .arena = NEW(Arena),
+                         plane_new(width, height, DEFOCUS_BORDER),
+                         plane_new(across, down, 0)};
+    *surfaces.arena = arena_new(width, height);
 
     bool in_parallel = count > 32;
     double start = seconds_now();
 #pragma omp parallel for schedule(dynamic, run_length(&surfaces)) if (in_parallel)
-    for (int index = 0; index < count; index++)
+    for (int index = 0; index < count; index++) {
         SIMD(survey_patch)(&surfaces, index % across, index / across);
-    extend_edges(planes, 2, in_parallel);
-    plane_extend_edges(&surfaces.peaks);
+    }
+    plane_extend_edges(&surfaces.eroded);
     spread_silhouettes(&surfaces);
     mark_lights(&surfaces);
     step_done("find silhouettes", &start);
-#pragma omp parallel for schedule(dynamic, run_length(&surfaces)) if (in_parallel)
-    for (int index = 0; index < count; index++) {
-        look_around(&surfaces, index % across, index / across);
-        SIMD(separate_patch)(&surfaces, index % across, index / across);
+#pragma omp parallel if (in_parallel)
+    {
+        Room room = {surfaces.arena};
+        // The fill looks far up and down, so going down a few patches before going on keeps that in the
+        // cache.
+        enum { COLUMN = 4 };
+#pragma omp for schedule(dynamic, 8) nowait
+        for (int index = 0; index < across * divide_up(down, COLUMN); index++) {
+            for (int row = index / across * COLUMN, end = min_int(row + COLUMN, down); row < end; row++) {
+                look_around(&surfaces, index % across, row);
+                SIMD(separate_patch)(&surfaces, index % across, row, &room);
+            }
+        }
     }
-    extend_edges(planes + 2, COUNT_OF(planes) - 2, in_parallel);
+    slices_under(&surfaces, (Box){0, 0, width, height}, surfaces.slices);
     plane_free(&surfaces.eroded);
-    plane_free(&surfaces.dilated);
     plane_free(&surfaces.peaks);
     step_done("separate surfaces", &start);
     return surfaces;
 }
 
 void surfaces_free(Surfaces *surfaces) {
-    plane_free(&surfaces->positions);
-    plane_free(&surfaces->parts);
-    planes_free(surfaces->back, 4);
+    arena_free(surfaces->arena);
+    memory_free(surfaces->arena);
     memory_free(surfaces->patches);
 }
 
 _Static_assert((int)PATCH == (int)FOOTPRINT_CELL, "a patch is a cell");
 
-static Box blurred_box(Box box, SliceSet slices) {
+// Coarse slices have soft rims, and so reach `spread` times their radius.
+static Box blurred_box(Box box, SliceSet slices, float spread) {
     float reach = 0;
     while (slices)
         reach = max_float(reach, slice_reach(slice_take_nearest(&slices)));
-    return box_grow(box, (int)(1.5f * reach) + 2); // coarse slices have soft rims
+    return box_grow(box, (int)(spread * reach) + 2);
 }
 
 void surfaces_grow_footprints(const Surfaces *surfaces, Box *cells) {
@@ -144,7 +166,8 @@ void surfaces_grow_footprints(const Surfaces *surfaces, Box *cells) {
         const Patch *patch = &surfaces->patches[index];
         Box own = {index % surfaces->patches_across * PATCH, index / surfaces->patches_across * PATCH, PATCH,
                    PATCH};
-        Box reached = blurred_box(own, slices_of_any_kind(patch->slices));
+        Box reached = box_union(blurred_box(own, slices_of_any_kind(patch->slices), 1.5f),
+                                blurred_box(own, patch->slices[SAMPLES_HIDDEN], 2));
         int taken_from =
             patch->slices[SAMPLES_HIDDEN] ? max_int((int)patch->fill_distance + 1, UNMIX_REACH) : 0;
         Box sources = patches_under(surfaces, box_grow(own, taken_from));

@@ -32,11 +32,10 @@ void SIMD(survey_patch)(const Surfaces *surfaces, int column, int row) {
                      rows[2].least_5);
             vfloat dilated = vmax(vmax(rows[1].greatest_3, rows[3].greatest_3), rows[2].greatest_3);
             vstore(surfaces->eroded.pixels + at, eroded);
-            vstore(surfaces->dilated.pixels + at, dilated);
             least = vmin(least, eroded);
             if (scene->coverage) {
                 vfloat own = vload(scene->radius.pixels + at),
-                       other = vload(scene->coverage->other_radius.pixels + at) * scene->radius_scale;
+                       other = vload(scene->coverage->other_radius.pixels + at);
                 vint measured = vload(scene->coverage->share.pixels + at) >= 0;
                 least = vselect(measured, vmin(least, other), least);
                 behind_edges = vselect(measured, vmax(behind_edges, vmax(own, other)), behind_edges);
@@ -46,7 +45,7 @@ void SIMD(survey_patch)(const Surfaces *surfaces, int column, int row) {
                                    behind_edges);
 
             vfloat color[4];
-            load_planes(scene->color, at, color);
+            load_color(scene, at, color);
             vfloat brightness = brightness_of(color);
             light += brightness;
             peak = vmax(peak, brightness);

@@ -17,72 +17,72 @@
 #define SHOWN_SHARE 0.1f // of a pixel, from which the back surface is seen and not guessed
 #define GLARE 2.0f       // times the front surface's brightness is too much to be its texture
 
-VECTOR_INLINE void accumulate(Estimate *sum, vfloat weight, const vfloat color[4], const vfloat values[4],
-                              bool has_payload) {
-    sum->power += weight * power_of(color);
-    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
-        sum->color[channel] += weight * color[channel];
-        if (has_payload)
-            sum->values[channel] += weight * values[channel];
-    }
+typedef struct {
+    vfloat weight, power, color[4];
+} Sums;
+
+VECTOR_INLINE void accumulate(Sums *sums, vfloat weight, const vfloat color[4], vfloat power) {
+    sums->weight += weight;
+    sums->power += weight * power;
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++)
+        sums->color[channel] += weight * color[channel];
 }
 
-VECTOR_INLINE void normalize(Estimate *sum, vfloat total, bool has_payload) {
-    vfloat scale = 1 / total, mean_power = sum->power * scale;
-    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
-        sum->color[channel] *= scale;
-        sum->values[channel] = has_payload ? sum->values[channel] * scale : sum->color[channel];
-    }
-    sum->power = power_of(sum->color) + 1e-30f;
-    sum->variance = TEXTURE_VARIANCE * vmax(mean_power - sum->power, vsplat(0));
+VECTOR_INLINE void normalize(const Sums *sums, bool with_weights, Estimate *side) {
+    vfloat scale = 1 / sums->weight;
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++)
+        side->color[channel] = sums->color[channel] * scale;
+    side->power = power_of(side->color) + 1e-30f;
+    side->variance = TEXTURE_VARIANCE * vmax(sums->power * scale - side->power, vsplat(0));
+    for (int index = 0; with_weights && index < NEIGHBOURS; index++)
+        side->weights[index] *= scale;
 }
 
 // The greatest among the front surface's clean pixels two steps away; infinite when it has none.
-VECTOR_INLINE vfloat clean_front_brightness(const Surfaces *surfaces, ptrdiff_t centre, vfloat divide) {
+VECTOR_INLINE vfloat clean_front_brightness(const Surfaces *surfaces, ptrdiff_t centre, const float *dilated,
+                                            vfloat divide) {
     vfloat greatest = vsplat(-1), color[4];
     UNROLLED_FOR (int index = 0; index < 9; index++) {
-        ptrdiff_t at = centre + (index / 3 - 1) * 2 * surfaces->parts.stride + (index % 3 - 1) * 2;
-        load_planes(surfaces->scene->color, at, color);
-        greatest = vselect(vload(surfaces->dilated.pixels + at) < divide,
+        int x = (index % 3 - 1) * 2, y = (index / 3 - 1) * 2;
+        load_color(surfaces->scene, centre + y * surfaces->stride + x, color);
+        greatest = vselect(vload(dilated + y * DILATED_WIDTH + x) < divide,
                            vmax(greatest, brightness_of(color)), greatest);
     }
     return vselect(greatest > 1e-10f, greatest, vsplat(INFINITY));
 }
 
-// Averages the 5x5 neighbours on each side of `divide`.
-VECTOR_INLINE void estimate_sides(const Surfaces *surfaces, ptrdiff_t centre, vfloat divide,
-                                  vfloat front_level, vfloat back_level, bool has_payload, Estimate *front,
-                                  Estimate *back) {
+// Averages the neighbours on each side of `divide`.
+VECTOR_INLINE void estimate_sides(const Surfaces *surfaces, ptrdiff_t centre, const float *dilated,
+                                  vfloat divide, vfloat front_level, vfloat back_level, Estimate sides[2]) {
     const DefocusScene *scene = surfaces->scene;
     vfloat to_glare = 1 / (GLARE * front_level), to_back_glare = 1 / (GLARE * back_level + 1e-30f);
-    vfloat front_total = vsplat(1e-20f), back_total = front_total;
-    *front = *back = (Estimate){0};
-    for (int y = -2; y <= 2; y++) {
-        for (int x = -2; x <= 2; x++) {
-            ptrdiff_t at = centre + y * scene->radius.stride + x;
+    Sums front = {vsplat(1e-20f)}, back = front;
+    for (int y = -UNMIX_REACH, index = 0; y <= UNMIX_REACH; y++) {
+        UNROLLED_FOR (int x = -UNMIX_REACH; x <= UNMIX_REACH; x++, index++) {
+            if (abs(x) == UNMIX_REACH && abs(y) == UNMIX_REACH) { // the corners add nothing but time
+                sides[0].weights[index] = sides[1].weights[index] = vsplat(0);
+                continue;
+            }
+            ptrdiff_t at = centre + y * surfaces->stride + x;
             vint in_front = vload(scene->radius.pixels + at) < divide;
-            vint clean = (vload(surfaces->dilated.pixels + at) < divide) |
+            vint clean = (vload(dilated + y * DILATED_WIDTH + x) < divide) |
                          (vload(surfaces->eroded.pixels + at) >= divide);
-            float closeness = 1.0f / (float)(1 + x * x + y * y);
-            vfloat weight = vselect(clean, vsplat(closeness), vsplat(MIXED_NEIGHBOUR * closeness)), color[4],
-                   values[4];
-            load_planes(scene->color, at, color);
-            load_planes(surfaces->values, at, values);
+            vfloat color[4];
+            load_color(scene, at, color);
             // A highlight that peeps out behind the edge must not pass for the front surface's texture.
             // Nor may the rim of a bright front surface pass for that of the back.
-            vfloat brightness = brightness_of(color);
+            vfloat brightness = brightness_of(color), power = power_of(color);
             vfloat excess =
                 vmax(brightness * vselect(in_front, to_glare, vkeep(brightness < front_level, to_back_glare)),
                      vsplat(1));
-            weight = vselect(~clean, weight / (excess * excess * excess), weight);
-            accumulate(front, vkeep(in_front, weight), color, values, has_payload);
-            accumulate(back, vkeep(~in_front, weight), color, values, has_payload);
-            front_total += vkeep(in_front, weight);
-            back_total += vkeep(~in_front, weight);
+            vfloat weight = vselect(clean, vsplat(1), MIXED_NEIGHBOUR / (excess * excess * excess)) *
+                            (1.0f / (float)(1 + x * x + y * y));
+            accumulate(&front, sides[0].weights[index] = vkeep(in_front, weight), color, power);
+            accumulate(&back, sides[1].weights[index] = vkeep(~in_front, weight), color, power);
         }
     }
-    normalize(front, front_total, has_payload);
-    normalize(back, back_total, has_payload);
+    normalize(&front, has_payload(surfaces), &sides[0]);
+    normalize(&back, has_payload(surfaces), &sides[1]);
 }
 
 VECTOR_INLINE vfloat solve_share(const vfloat color[4], const Estimate *front, const Estimate *back,
@@ -108,39 +108,33 @@ VECTOR_INLINE vfloat solve_share(const vfloat color[4], const Estimate *front, c
 
 // A small light beside the edge is not taken to go on under pixels that show none of it, unless it is a
 // glimpse of the backdrop itself.
-VECTOR_INLINE void dim_unseen(const Backdrop *backdrop, vfloat radius, vfloat share, Estimate *back) {
+VECTOR_INLINE vfloat dimming_of(const Backdrop *backdrop, vfloat radius, vfloat share, const Estimate *back) {
     vfloat likely = brightness_of(backdrop->color) / (brightness_of(back->color) + 1e-30f);
-    likely = vselect(backdrop->found & (backdrop->radius > radius + silhouette_jump(radius)),
-                     vmin(likely + (1 - share) / SHOWN_SHARE, vsplat(1)), vsplat(1));
-    UNROLLED_FOR (int channel = 0; channel < 3; channel++) {
-        back->color[channel] *= likely;
-        back->values[channel] *= likely;
-    }
+    return vselect(backdrop->found & (backdrop->radius > radius + silhouette_jump(radius)),
+                   vmin(likely + (1 - share) / SHOWN_SHARE, vsplat(1)), vsplat(1));
 }
 
 void SIMD(unmix)(const Surfaces *surfaces, ptrdiff_t at, const Backdrop *backdrop, Split *split) {
-    Estimate front, back;
+    Estimate sides[2], *front = &sides[0], *back = &sides[1];
     vfloat divide = (split->front_radius + split->back_radius) / 2, color[4];
     // The backdrop comes from cleaner pixels than any that lie this close.
     vint cleaner = backdrop->found & same_surface(backdrop->radius, split->back_radius);
-    vfloat front_level = clean_front_brightness(surfaces, at, divide);
+    vfloat front_level = clean_front_brightness(surfaces, at, split->dilated, divide);
     vfloat back_level =
         vselect(cleaner & vis_finite(front_level), brightness_of(backdrop->color), vsplat(INFINITY));
-    if (surfaces->scene->payload)
-        estimate_sides(surfaces, at, divide, front_level, back_level, true, &front, &back);
-    else
-        estimate_sides(surfaces, at, divide, front_level, back_level, false, &front, &back);
-    UNROLLED_FOR (int channel = 0; channel < 4; channel++) {
-        back.color[channel] = vselect(cleaner, backdrop->color[channel], back.color[channel]);
-        back.values[channel] = vselect(cleaner, backdrop->values[channel], back.values[channel]);
-    }
-    back.power = power_of(back.color) + 1e-30f;
-    front.variance += LEAST_VARIANCE * front.power;
-    back.variance += LEAST_VARIANCE * back.power;
+    estimate_sides(surfaces, at, split->dilated, divide, front_level, back_level, sides);
+    UNROLLED_FOR (int channel = 0; channel < 4; channel++)
+        back->color[channel] = vselect(cleaner, backdrop->color[channel], back->color[channel]);
+    back->power = power_of(back->color) + 1e-30f;
+    front->variance += LEAST_VARIANCE * front->power;
+    back->variance += LEAST_VARIANCE * back->power;
 
-    load_planes(surfaces->scene->color, at, color);
-    vfloat share = solve_share(color, &front, &back, split);
-    if (split->near_light && !surfaces->settings->payload_is_coverage)
-        dim_unseen(backdrop, split->back_radius, share, &back);
-    divide_pixel(surfaces, at, &front, &back, share, split->edge, split);
+    load_color(surfaces->scene, at, color);
+    vfloat share = solve_share(color, front, back, split);
+    BackSource source = {backdrop, cleaner,
+                         split->near_light ? dimming_of(backdrop, split->back_radius, share, back)
+                                           : vsplat(1)};
+    UNROLLED_FOR (int channel = 0; channel < 3; channel++)
+        back->color[channel] *= source.dimming;
+    SIMD(divide_pixel)(surfaces, at, sides, &source, &share, &split->edge, split);
 }

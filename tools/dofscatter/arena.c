@@ -1,0 +1,38 @@
+#include "arena.h"
+
+#include "base/memory.h"
+
+enum { ALIGNMENT = 64, LARGEST_BLOCK = 2000000 }; // just under a huge page
+
+static size_t aligned(size_t size) {
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+Arena arena_new(int width, int height) {
+    size_t size = (size_t)width * (size_t)height * sizeof(float);
+    return (Arena){aligned(size < LARGEST_BLOCK ? size : LARGEST_BLOCK)};
+}
+
+void arena_free(Arena *arena) {
+    for (int index = 0; index < arena->count; index++)
+        memory_free(arena->blocks[index]);
+    memory_free((void *)arena->blocks);
+}
+
+void *room_peek(Room *room, size_t size) {
+    if (room->left < size) {
+        Arena *arena = room->arena;
+        room->left = size > arena->block_size ? aligned(size) : arena->block_size;
+        room->next = memory_allocate(room->left);
+#pragma omp critical(arena)
+        APPEND(arena->blocks, arena->count, room->next);
+    }
+    return room->next;
+}
+
+void *room_take(Room *room, size_t size) {
+    void *piece = room_peek(room, size);
+    room->next += aligned(size);
+    room->left -= aligned(size);
+    return piece;
+}
