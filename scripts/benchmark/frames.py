@@ -4,8 +4,8 @@ import shlex
 import subprocess
 from pathlib import Path
 
-SCRIPTS = Path(__file__).resolve().parent.parent
-SCENES = SCRIPTS.parent / "data" / "scenes"
+ROOT = Path(__file__).resolve().parent.parent.parent
+SCENES = ROOT / "data" / "scenes"
 SHOT_LENGTH = 4
 GUIDES = "color,depth,normal,albedo,motion,forward-motion,id"
 
@@ -42,11 +42,15 @@ class Frames:
             return f"coc --fstop {0.025 * 1920 * 50 / 36 / 0.51 / radius:.3f} {self._pattern('depth', size, radius)}"
         if kind == "other":  # something to compare "color" with
             return f"tonemap --operator reinhard {self._pattern('color', size, radius)}"
+        if kind in ("wide", "parts"):
+            return f"exrprobe --quiet {self._pattern('passes', size, radius)} -o - | mkwide {kind} | exrprobe --quiet"
         return {
             "color": render("pawns.scene", "color", 2),
             "depth": render("pawns.scene", "color,depth", 2),
             "motion": render("../../tests/quality/race.scene", "color,depth,motion,forward-motion", 2),
             "noisy": render("pawns.scene", GUIDES),
             "hall": render("hall.scene", "color,depth,normal,albedo,roughness,metalness") + " --bounces 1",
+            "passes": render("../../tests/quality/fence.scene", "all", 2),
+            "deep": render("../../tests/quality/fence.scene", "color,depth", 4) + " --deep",
             "sky": render("pawns.scene", "color", height=size[0] // 2),
         }[kind]

@@ -6,15 +6,16 @@ import re
 import shlex
 import shutil
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from .cases import Case, Peer
-from .frames import SCENES, SCRIPTS, SHOT_LENGTH, Frames
+from .frames import ROOT, SCENES, SHOT_LENGTH, Frames
 
 MOST_RUNS = 9
-PATIENCE_SECONDS = 0.8  # no further run starts after this, once there are two
+PATIENCE_SECONDS = 0.6  # no further run starts after this, once there are two
+LONGEST_REPEATED_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -42,26 +43,35 @@ def instruction_sets() -> list[str]:
     return [name for name in ("baseline", "avx2", "avx512") if works(name)]
 
 
-def run_once(command: list[str], environment: dict[str, str], stream: list[Path] | None) -> Timing:
-    """With `stream`, cat feeds those files to the command, and another cat takes its output."""
+def run_once(stages: list[list[str]], environment: dict[str, str]) -> Timing:
+    """Pipes each stage into the next. Memory is the sum of their peaks."""
     start = time.perf_counter()
-    feeder = subprocess.Popen(["cat", *stream], stdout=subprocess.PIPE) if stream else None
-    output = subprocess.DEVNULL if stream is None else subprocess.PIPE
-    tool = subprocess.Popen(command, stdin=feeder.stdout if feeder else None, stdout=output, env=environment)
-    drain = tool.stdout and subprocess.Popen(["cat"], stdin=tool.stdout, stdout=subprocess.DEVNULL)
-    _, tool.returncode, usage = os.wait4(tool.pid, 0)
-    if tool.returncode:
-        raise SystemExit(f"failed: {shlex.join(command)}")
-    for helper in (feeder, drain):
-        if isinstance(helper, subprocess.Popen):
-            helper.wait()
-    return Timing(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    running: list[subprocess.Popen[bytes]] = []
+    with tempfile.TemporaryFile("w+") as said:
+        for stage in stages:
+            source = running[-1].stdout if running else None
+            output = subprocess.DEVNULL if stage is stages[-1] else subprocess.PIPE
+            running.append(subprocess.Popen(stage, stdin=source, stdout=output, stderr=said, env=environment))
+            if source:
+                source.close()
+        usages = []
+        for stage, process in zip(stages, running, strict=True):
+            _, process.returncode, usage = os.wait4(process.pid, 0)
+            usages += [usage] * (stage[0] != "cat")
+        seconds = time.perf_counter() - start
+        if any(process.returncode for process in running):
+            said.seek(0)
+            raise SystemExit(f"failed: {' | '.join(map(shlex.join, stages))}\n{said.read()}")
+    processor_seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
+    return Timing(seconds, processor_seconds, sum(usage.ru_maxrss for usage in usages) / 1024)
 
 
-def best_of(command: list[str], environment: dict[str, str], stream: list[Path] | None = None) -> Timing:
-    runs = [run_once(command, environment, stream)]
-    while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < PATIENCE_SECONDS * (1 if runs[1:] else 4):
-        runs.append(run_once(command, environment, stream))
+def best_of(stages: list[list[str]], environment: dict[str, str]) -> Timing:
+    runs = [run_once(stages, environment)]
+    while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < (
+        PATIENCE_SECONDS if runs[1:] else LONGEST_REPEATED_SECONDS
+    ):
+        runs.append(run_once(stages, environment))
     return min(runs)
 
 
@@ -69,26 +79,34 @@ def best_of(command: list[str], environment: dict[str, str], stream: list[Path] 
 def time_case(frames: Frames, case: Case, setting: Setting) -> Timing:
     piped = setting.interface == "pipe"
     name, count = ("1", 1) if setting.interface == "file" else ("#", SHOT_LENGTH)
-    inputs, stream, other = ["--frames", f"1-{count}"], [], ""
+    stages = [stage.split() for stage in case.command.split("|")]
+    first, last, other = stages[0], stages[-1], ""
     if case.source:
         shot = frames.shot(case.source, setting.size, setting.radius, "none" if piped else "zip")
-        inputs, stream = ["-" if piped else str(shot / f"{name}.exr")], sorted(shot.glob("*.exr"))
+        if piped:
+            stages.insert(0, ["cat", *map(str, sorted(shot.glob("*.exr")))])
+        inputs = ["-" if piped else str(shot / f"{name}.exr")]
+    else:
+        inputs = ["--frames", f"1-{count}"]
+    first[1:1] = inputs
     if "{other}" in case.extra:
         other = str(frames.shot("other", setting.size, 0) / f"{name}.exr")
-    values = {"other": other, "scenes": SCENES, "size": "{}x{}".format(*setting.size)}
-    command = [*case.name.split(), *inputs, *[word.format(**values) for word in case.extra.split()]]
+    values = {"other": other, "root": ROOT, "size": "{}x{}".format(*setting.size)}
+    last += [word.format(**values) for word in case.extra.split()]
     if case.output:
-        command += ["-o", "-" if piped else str(frames.folder / "out" / f"{name}.{case.output}")]
+        last += ["-o", "-" if piped else str(frames.folder / "out" / f"{name}.{case.output}")]
+    if piped:
+        stages.append(["cat"])
     environment = {**os.environ, "OMP_NUM_THREADS": str(setting.threads), "POSTLENS_SIMD": setting.instruction_set}
-    best = best_of(command, environment, stream if piped else None)
+    best = best_of(stages, environment)
     return replace(best, seconds=best.seconds / count, processor_seconds=best.processor_seconds / count)
 
 
 def time_floor(frames: Frames, case: Case, setting: Setting) -> float:
-    """Reading the case's inputs, and writing them again if it writes frames."""
+    """Decoding the case's inputs, and writing them again if it writes frames like them."""
     if not case.source:
         return 0
-    writes = bool(case.output) and case.source != "sky"
+    writes = case.output == "exr" and case.source != "sky" and not (case.source == "deep" and "|" in case.command)
     copy = Case("exrprobe --quiet", case.source, output="exr" if writes else "")
     return time_case(frames, copy, setting).seconds * (2 if "{other}" in case.extra else 1)
 
@@ -96,20 +114,26 @@ def time_floor(frames: Frames, case: Case, setting: Setting) -> float:
 @functools.cache
 def time_command(peer: Peer, command: tuple[str, ...]) -> float:
     if not peer.reports:
-        return best_of(list(command), dict(os.environ)).seconds
+        return best_of([list(command)], dict(os.environ)).seconds
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return float(re.findall(peer.reports, printed)[0]) / 1e3
 
 
 def time_peer(frames: Frames, case: Case) -> float:
     """0 when the case has no peer, or the peer is not installed."""
-    if not case.peer or not shutil.which(case.peer.command.split()[0]):
+    if not case.peer or not shutil.which(case.peer.program):
         return 0
     base = Setting()
     values = {
         "input": frames.shot(case.source, base.size, base.radius) / "1.exr",
         "other": frames.shot("other", base.size, base.radius) / "1.exr",
         "output": frames.folder / f"peer.{case.output}",
-        "scripts": SCRIPTS,
+        "root": ROOT,
     }
     return time_command(case.peer, tuple(word.format(**values) for word in shlex.split(case.peer.command)))
+
+
+@functools.cache
+def has_ocio() -> bool:
+    command = ["tonemap", "--ocio", str(ROOT / "tests/ocio/aces.ocio"), str(ROOT / "data/sample.exr")]
+    return not subprocess.run(command, capture_output=True).returncode
