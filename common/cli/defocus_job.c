@@ -22,12 +22,9 @@ void defocus_frame(Job *job, Frame *frame, const Aperture *aperture, DefocusMeth
         defocus_scene_free(&scene);
         return;
     }
-    Plane result[4];
-    defocus_blur(&scene, method, settings, result);
+    CanvasWriter writer = canvas_writer(&canvas, &input.color);
+    defocus_blur(&scene, method, settings, &writer);
     defocus_scene_free(&scene);
     step_done("blur", &start);
-    canvas_write(&canvas, &input.color, result);
-    planes_free(result, 4);
     defocus_notice_sharp_passes(frame, &job->roles, NULL);
-    step_done("store", &start);
 }

@@ -31,7 +31,13 @@ void canvas_read_color_row(const Canvas *canvas, const Layer *color, int y, floa
 // plane too.
 void canvas_write(const Canvas *canvas, const Layer *layer, const Plane planes[4]);
 
-// The same in pieces, for a blur that keeps no planes of its result.
+// Takes a piece of a row of each blurred plane, and may change them. Threads call it at once.
+typedef struct {
+    void (*write)(void *context, Box row, float *const values[]);
+    void *context;
+} RowSink;
+
+// canvas_write in pieces, for a blur that keeps no planes of its result.
 typedef struct {
     Canvas canvas;
     Channel *channels[4]; // that are written; the others are NULL

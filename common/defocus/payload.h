@@ -19,12 +19,6 @@ typedef struct {
     const RoleChoices *roles;
 } PayloadSource;
 
-// Takes a piece of a row of each blurred plane, and may change them. Threads call it at once.
-typedef struct {
-    void (*write)(void *context, Box row, float *const values[]);
-    void *context;
-} RowSink;
-
 enum { BATCH_MOST_LAYERS = 32, BATCH_MOST_PLANES = 56 };
 
 // Layers that are blurred together. A plane that is of no use, or is 0 in every source, has no pixels.

@@ -16,9 +16,13 @@ static Plane scaled_radii(const Plane *radii, float scale) {
     return scaled;
 }
 
+static void write_row(void *writer, Box row, float *const values[]) {
+    canvas_write_row(writer, row, values);
+}
+
 // Blurs all four planes as red (0), green or blue is.
-static void blur_as_channel(const DefocusScene *scene, int channel, DefocusMethod *method,
-                            const void *settings, Plane result[4]) {
+static void blur_as_channel(const DefocusScene *scene, int channel, DefocusMethod *method, const void *settings,
+                            CanvasWriter writer) {
     Aperture aperture = aperture_for_channel(scene->aperture, channel);
     float scale = aperture_channel_scale(&aperture, channel);
     DefocusScene own = *scene;
@@ -27,20 +31,41 @@ static void blur_as_channel(const DefocusScene *scene, int channel, DefocusMetho
     own.greatest_radius *= scale;
     if (scale != 1)
         own.radius = scaled_radii(&scene->radius, scale);
-    method(&own, settings, result);
+    method(&own, settings, (RowSink){write_row, &writer});
     if (scale != 1)
         plane_free(&own.radius);
 }
 
-void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, Plane result[4]) {
-    blur_as_channel(scene, 1, method, settings, result);
+void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, const CanvasWriter *writer) {
+    CanvasWriter green = *writer;
     for (int channel = 0; aperture_parts_colors(scene->aperture) && channel < 3; channel += 2) {
-        Plane own[4];
-        plane_free(&result[channel]);
-        blur_as_channel(scene, channel, method, settings, own);
-        result[channel] = own[channel];
-        own[channel] = (Plane){0};
-        planes_free(own, 4);
+        CanvasWriter own = {writer->canvas};
+        own.channels[channel] = green.channels[channel];
+        green.channels[channel] = NULL;
+        if (own.channels[channel])
+            blur_as_channel(scene, channel, method, settings, own);
+    }
+    blur_as_channel(scene, 1, method, settings, green);
+}
+
+void defocus_paint(const DefocusScene *scene, int top, int end, ResultPainter *paint, const void *context, RowSink sink) {
+#pragma omp parallel if (end - top > RESULT_ROWS)
+    {
+        ResultRows result = {.width = scene->radius.width};
+        planes_new(result.planes, 4, result.width, RESULT_ROWS, 0);
+#pragma omp for schedule(dynamic) nowait
+        for (int first = top; first < end; first += RESULT_ROWS) {
+            result.top = first;
+            result.end = min_int(first + RESULT_ROWS, end);
+            paint(context, &result);
+            for (int y = first; y < result.end; y++) {
+                float *rows[4];
+                for (int plane = 0; plane < 4; plane++)
+                    rows[plane] = result_row(&result, plane, y);
+                sink.write(sink.context, (Box){0, y, result.width, 1}, rows);
+            }
+        }
+        planes_free(result.planes, 4);
     }
 }
 

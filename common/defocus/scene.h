@@ -33,11 +33,27 @@ static inline void off_axis_position(Box display, float x, float y, float off_ax
     off_axis[1] = (y + 0.5f - (float)display.y - height / 2) / half_diagonal;
 }
 
-// Allocates and fills the four result planes.
-typedef void DefocusMethod(const DefocusScene *scene, const void *settings, Plane result[4]);
+// Gives the sink every row of R, G, B and A.
+typedef void DefocusMethod(const DefocusScene *scene, const void *settings, RowSink sink);
 
 // Runs the method; with a fringe or a coloured aperture, once for each colour. Alpha follows green.
-void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, Plane result[4]);
+void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, const CanvasWriter *writer);
+
+enum { RESULT_ROWS = 16 };
+
+// The rows of the result that one thread is working on.
+typedef struct {
+    int top, end, width;
+    Plane planes[4];
+} ResultRows;
+
+static inline float *result_row(const ResultRows *result, int plane, int y) {
+    return plane_row(&result->planes[plane], y - result->top);
+}
+
+// The last step of a method: fills the rows from `top`, a multiple of RESULT_ROWS, to `end`, and hands them on.
+typedef void ResultPainter(const void *context, const ResultRows *result);
+void defocus_paint(const DefocusScene *scene, int top, int end, ResultPainter *paint, const void *context, RowSink sink);
 
 // When true, the channels are best left as they are.
 bool defocus_scene_is_sharp(const DefocusScene *scene);

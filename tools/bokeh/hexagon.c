@@ -46,7 +46,7 @@ static void blur_layer(const BlurLayer *layer) {
     plane_free(&radii);
 }
 
-void hexagon_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {
+void hexagon_defocus(const DefocusScene *scene, const void *settings, RowSink sink) {
     (void)settings;
-    near_far_defocus(scene, &(NearFarMethod){blur_layer, .level = 1, .has_middle_layer = true}, result);
+    near_far_defocus(scene, &(NearFarMethod){blur_layer, .level = 1, .has_middle_layer = true}, sink);
 }

@@ -51,23 +51,24 @@ static void add_pixel(Tile *tile, int x, int y, float radius, const float color[
         highlight->color[plane] += color[plane];
 }
 
-static void move_excess(const DefocusScene *scene, Tile *tile, int x, int y, float excess,
-                        const Plane rest[3]) {
+static void move_excess(const DefocusScene *scene, Tile *tile, int x, int y, float excess, Highlights *found) {
     ptrdiff_t at = y * scene->radius.stride + x;
     float radius = highlight_radius(scene, at), color[3];
     excess *= min_float(fabsf(radius) / SMALLEST_SPRITE - 1, 1);
     // The outermost pixels stand for all that lies beyond, and so stay in the gather.
     if (excess <= 0 || x == 0 || y == 0 || x == scene->radius.width - 1 || y == scene->radius.height - 1)
         return;
+    Donor donor = {at, excess};
     for (int plane = 0; plane < 3; plane++) {
-        color[plane] = scene->color[plane].pixels[at] * excess;
-        rest[plane].pixels[at] -= color[plane];
+        donor.color[plane] = scene->color[plane].pixels[at];
+        color[plane] = donor.color[plane] * excess;
     }
+    APPEND(found->donors, found->donor_count, donor);
     add_pixel(tile, x % HIGHLIGHT_TILE, y % HIGHLIGHT_TILE, radius, color, excess * brightness(scene, at));
 }
 
-static Highlights extract_tile(const DefocusScene *scene, const Grid *surroundings, float threshold, Box box,
-                               const Plane rest[3]) {
+static void search_tile(const DefocusScene *scene, const Grid *surroundings, float threshold, Box box,
+                               Highlights *found) {
     Tile tile;
     tile.count = 0;
     memset(tile.latest, 0, sizeof tile.latest);
@@ -76,16 +77,14 @@ static Highlights extract_tile(const DefocusScene *scene, const Grid *surroundin
         if (SIMD(find_excess)(scene, surroundings, threshold, box.x, y, excess))
             for (int x = 0; x < box.width; x++)
                 if (excess[x] > 0)
-                    move_excess(scene, &tile, box.x + x, y, excess[x], rest);
+                    move_excess(scene, &tile, box.x + x, y, excess[x], found);
     }
-    Highlights found = {0};
     for (const struct Cluster *cluster = tile.clusters; cluster < tile.clusters + tile.count; cluster++)
-        APPEND(found.items, found.count,
+        APPEND(found->items, found->count,
                (Highlight){cluster->x + (float)box.x,
                            cluster->y + (float)box.y,
                            cluster->radius,
                            {cluster->color[0], cluster->color[1], cluster->color[2]}});
-    return found;
 }
 
 static Highlights joined(Highlights *lists, int count) {
@@ -93,34 +92,45 @@ static Highlights joined(Highlights *lists, int count) {
     for (int list = 0; list < count; list++) {
         for (int index = 0; index < lists[list].count; index++)
             APPEND(all.items, all.count, lists[list].items[index]);
+        for (size_t index = 0; index < lists[list].donor_count; index++)
+            APPEND(all.donors, all.donor_count, lists[list].donors[index]);
         memory_free(lists[list].items);
+        memory_free(lists[list].donors);
     }
     memory_free(lists);
     return all;
 }
 
-Highlights sprites_extract(const DefocusScene *scene, float threshold, Plane rest[3]) {
+// None of them lies on the frame's edge, so the planes' borders stay right.
+static void set_donors(const DefocusScene *scene, const Highlights *highlights, bool has_given) {
+#pragma omp parallel for if (highlights->donor_count > 1 << 14)
+    for (size_t index = 0; index < highlights->donor_count; index++) {
+        const Donor *donor = &highlights->donors[index];
+        for (int plane = 0; plane < 3; plane++)
+            scene->color[plane].pixels[donor->at] = donor->color[plane] - (has_given ? donor->color[plane] * donor->excess : 0);
+    }
+}
+
+Highlights sprites_extract(const DefocusScene *scene, float threshold) {
     Box frame = {0, 0, scene->radius.width, scene->radius.height};
     GridSource everything = {scene->color, &(DepthMap){scene->radius}, 0, 0, INFINITY};
     Reduction surroundings = reduction_new(everything, SURROUNDINGS_LEVEL, SIMD_MOST_LANES);
     reductions_run(&surroundings, 1);
-    int columns = divide_up(frame.width, HIGHLIGHT_TILE), rows = divide_up(frame.height, HIGHLIGHT_TILE);
-    Highlights *tiles = NEW_ARRAY(Highlights, columns * rows);
-    planes_new(rest, 3, frame.width, frame.height, DEFOCUS_BORDER);
+    int rows = divide_up(frame.height, HIGHLIGHT_TILE);
+    Highlights *lists = NEW_ARRAY(Highlights, rows);
 #pragma omp parallel for schedule(dynamic)
-    for (int row = 0; row < rows; row++) {
-        Box strip = box_intersection((Box){0, row * HIGHLIGHT_TILE, frame.width, HIGHLIGHT_TILE}, frame);
-        for (int plane = 0; plane < 3; plane++)
-            memcpy(plane_row(&rest[plane], strip.y), plane_row(&scene->color[plane], strip.y),
-                   sizeof(float) * (size_t)(rest->stride * strip.height));
-        for (int column = 0; column < columns; column++) {
-            Box box = box_intersection(
-                (Box){column * HIGHLIGHT_TILE, strip.y, HIGHLIGHT_TILE, HIGHLIGHT_TILE}, frame);
-            tiles[row * columns + column] = extract_tile(scene, &surroundings.grid, threshold, box, rest);
-        }
-    }
-    for (int plane = 0; plane < 3; plane++)
-        plane_extend_edges(&rest[plane]);
+    for (int row = 0; row < rows; row++)
+        for (int x = 0; x < frame.width; x += HIGHLIGHT_TILE)
+            search_tile(scene, &surroundings.grid, threshold,
+                        box_intersection((Box){x, row * HIGHLIGHT_TILE, HIGHLIGHT_TILE, HIGHLIGHT_TILE}, frame), &lists[row]);
     plane_free(&surroundings.grid.rows);
-    return joined(tiles, columns * rows);
+    Highlights all = joined(lists, rows);
+    set_donors(scene, &all, true);
+    return all;
+}
+
+void sprites_return(const DefocusScene *scene, Highlights *highlights) {
+    set_donors(scene, highlights, false);
+    memory_free(highlights->items);
+    memory_free(highlights->donors);
 }

@@ -7,7 +7,11 @@
 
 #include "base/memory.h"
 
-enum { STRIP = 16 }; // rows that one thread draws at a time
+typedef struct {
+    const DefocusScene *scene;
+    float threshold;
+    Highlights highlights;
+} Sprites;
 
 // The least radius in each tile.
 static Plane nearest_in_tiles(const Plane *radii) {
@@ -68,23 +72,25 @@ static void prepare(const DefocusScene *scene, const Plane *nearest, Highlight *
         tolerance *= 2;
 }
 
-void sprites_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {
-    const SpriteSettings *given = settings;
-    DefocusScene rest = *scene;
-    Highlights highlights = sprites_extract(scene, given->threshold, rest.color);
-    gather_part(scene, &rest, given->quality, result);
-    planes_free(rest.color, 3);
-
-    Plane nearest = nearest_in_tiles(&scene->radius);
+static void take_highlights(void *context) {
+    Sprites *sprites = context;
+    sprites->highlights = sprites_extract(sprites->scene, sprites->threshold);
+    Plane nearest = nearest_in_tiles(&sprites->scene->radius);
 #pragma omp parallel for schedule(dynamic, 64)
-    for (int index = 0; index < highlights.count; index++)
-        prepare(scene, &nearest, &highlights.items[index]);
+    for (int index = 0; index < sprites->highlights.count; index++)
+        prepare(sprites->scene, &nearest, &sprites->highlights.items[index]);
     plane_free(&nearest);
-#pragma omp parallel for schedule(dynamic)
-    for (int top = 0; top < result->height; top += STRIP) {
-        Span rows = {top, min_int(top + STRIP, result->height)};
-        for (int index = 0; index < highlights.count; index++)
-            SIMD(draw_highlight)(&highlights.items[index], &scene->radius, rows, result);
-    }
-    memory_free(highlights.items);
+}
+
+static void draw_highlights(const void *context, const ResultRows *result) {
+    const Sprites *sprites = context;
+    for (int index = 0; index < sprites->highlights.count; index++)
+        SIMD(draw_highlight)(&sprites->highlights.items[index], &sprites->scene->radius, result);
+}
+
+void sprites_defocus(const DefocusScene *scene, const void *settings, RowSink sink) {
+    const SpriteSettings *given = settings;
+    Sprites sprites = {scene, given->threshold};
+    gather_with(scene, given->quality, &(GatherExtra){take_highlights, draw_highlights, &sprites}, sink);
+    sprites_return(scene, &sprites.highlights);
 }

@@ -21,13 +21,23 @@ typedef struct {
     int occluder_count;
 } Highlight;
 
+// A pixel that gave light to a highlight.
+typedef struct {
+    ptrdiff_t at;
+    float excess, color[3]; // the part that it gave, and what it had
+} Donor;
+
 typedef struct {
     Highlight *items;
     int count;
+    Donor *donors;
+    size_t donor_count;
 } Highlights;
 
-// highlights.c. Splits the colour into highlights and the `rest`, which sum to it.
-Highlights sprites_extract(const DefocusScene *scene, float threshold, Plane rest[3]);
+// highlights.c. Takes the highlights out of the scene's colour, which saves a copy of it; and puts them back,
+// and frees them.
+Highlights sprites_extract(const DefocusScene *scene, float threshold);
+void sprites_return(const DefocusScene *scene, Highlights *highlights);
 
 // highlights.simd.c
 // The light by which each pixel of a row of one tile stands out, as a fraction of its own. False if none
@@ -37,7 +47,7 @@ SIMD_KERNEL(bool, find_excess,
              float excess[HIGHLIGHT_TILE]));
 // sprites.simd.c. Adds the part of a highlight that lies in these rows.
 SIMD_KERNEL(void, draw_highlight,
-            (const Highlight *highlight, const Plane *radii, Span rows, const Plane result[3]));
+            (const Highlight *highlight, const Plane *radii, const ResultRows *result));
 
 // Surfaces of a lesser radius than this are clearly in front of the highlight, not on its own slope.
 static inline float occluder_limit(const Highlight *highlight) {

@@ -27,11 +27,11 @@ VECTOR_INLINE vint is_blocked(const Highlight *highlight, const Plane *radii, vf
     return blocked;
 }
 
-void SIMD(draw_highlight)(const Highlight *highlight, const Plane *radii, Span rows, const Plane result[3]) {
+void SIMD(draw_highlight)(const Highlight *highlight, const Plane *radii, const ResultRows *result) {
     enum { PIECE = 256 };
     const Sprite *sprite = &highlight->sprite;
-    int top = max_int((int)highlight->y - sprite->reach_y, rows.first),
-        bottom = min_int((int)ceilf(highlight->y) + sprite->reach_y + 1, rows.end);
+    int top = max_int((int)highlight->y - sprite->reach_y, result->top),
+        bottom = min_int((int)ceilf(highlight->y) + sprite->reach_y + 1, result->end);
     int left = max_int((int)highlight->x - sprite->reach_x, 0) / LANES * LANES,
         right = min_int((int)ceilf(highlight->x) + sprite->reach_x + 1, result->width);
     for (int y = top; y < bottom; y++)
@@ -45,7 +45,7 @@ void SIMD(draw_highlight)(const Highlight *highlight, const Plane *radii, Span r
                     continue;
                 weight = vkeep(~is_blocked(highlight, radii, vlanes() + (across + (float)x), down), weight);
                 UNROLLED_FOR (int plane = 0; plane < 3; plane++) {
-                    float *to = plane_row(&result[plane], y) + first + x;
+                    float *to = result_row(result, plane, y) + first + x;
                     vstore(to, vload(to) + weight * highlight->color[plane]);
                 }
             }

@@ -49,7 +49,7 @@ static Grid grown_near_radius(const Grid *quarter, float least, float squeeze) {
     return smoothed;
 }
 
-void blend_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {
+void blend_defocus(const DefocusScene *scene, const void *settings, RowSink sink) {
     (void)settings;
     float least = min_float(scene->least_radius, 0), squeeze = scene->aperture->squeeze;
     float large = max_float(max_float(-least, scene->greatest_radius), grid_own_radius(QUARTER) + 1);
@@ -69,10 +69,7 @@ void blend_defocus(const DefocusScene *scene, const void *settings, Plane result
         blend.all[size] = blurred(&quarters[0].grid, radius, squeeze);
         blend.far[size] = blurred(&quarters[1].grid, radius, squeeze);
     }
-    planes_new(result, 4, scene->radius.width, scene->radius.height, 0);
-#pragma omp parallel for schedule(dynamic, 32)
-    for (int y = 0; y < scene->radius.height; y++)
-        SIMD(blend_row)(&blend, y, result);
+    defocus_paint(scene, 0, scene->radius.height, SIMD(blend_rows), &blend, sink);
     plane_free(&blend.near.rows);
     for (int index = 0; index < 2; index++) {
         plane_free(&quarters[index].grid.rows);

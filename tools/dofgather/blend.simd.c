@@ -41,7 +41,7 @@ VECTOR_INLINE void read_blur(const Blend *blend, int size, int x, int y, vfloat 
         color[plane] = color[plane] * (1 - share * far[GRID_WEIGHT]) + far[plane] * share;
 }
 
-void SIMD(blend_row)(const Blend *blend, int y, const Plane result[4]) {
+static void paint_row(const Blend *blend, int y, const ResultRows *result) {
     for (int x = 0; x < result->width; x += LANES) {
         vfloat near[GRID_PLANES], medium[4], large[4], steps[BLEND_SIZES - 1];
         grid_read(&blend->near, x, y, GRID_PLANES, near);
@@ -58,7 +58,12 @@ void SIMD(blend_row)(const Blend *blend, int y, const Plane result[4]) {
                            large[plane] * steps[2];
             if (vany(steps[0] > steps[1]))
                 color += small_blur(sharp, blend->depths.plane.stride) * (steps[0] - steps[1]);
-            vstore(plane_row(&result[plane], y) + x, color);
+            vstore(result_row(result, plane, y) + x, color);
         }
     }
+}
+
+void SIMD(blend_rows)(const void *blend, const ResultRows *result) {
+    for (int y = result->top; y < result->end; y++)
+        paint_row(blend, y, result);
 }

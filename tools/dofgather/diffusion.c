@@ -50,7 +50,7 @@ static void blur_layer(const BlurLayer *layer) {
     plane_free(&diffusion.radii);
 }
 
-void diffusion_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {
+void diffusion_defocus(const DefocusScene *scene, const void *settings, RowSink sink) {
     (void)settings;
-    near_far_defocus(scene, &(NearFarMethod){blur_layer, .level = 1}, result);
+    near_far_defocus(scene, &(NearFarMethod){blur_layer, .level = 1}, sink);
 }

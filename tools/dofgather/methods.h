@@ -38,7 +38,7 @@ typedef struct {
     float radii[BLEND_SIZES];
 } Blend;
 SIMD_KERNEL(void, blur_grid_row, (const Grid *from, const Grid *to, int y, float radius, bool is_vertical));
-SIMD_KERNEL(void, blend_row, (const Blend *blend, int y, const Plane result[4]));
+SIMD_KERNEL(void, blend_rows, (const void *blend, const ResultRows *result));
 
 // sat.simd.c
 SIMD_KERNEL(void, read_texel_row, (const void *grid, int y, double *cells));

@@ -29,9 +29,9 @@ static void blur_layer(const BlurLayer *layer) {
     memory_free(pass.reach);
 }
 
-void separable_defocus(const DefocusScene *scene, const void *settings, Plane result[4]) {
+void separable_defocus(const DefocusScene *scene, const void *settings, RowSink sink) {
     (void)settings;
     float radius = max_float(-scene->least_radius, scene->greatest_radius) * aperture_extent(scene->aperture);
     near_far_defocus(scene, &(NearFarMethod){blur_layer, level_for_radius(radius, 1), PARABOLA_REACH},
-                     result);
+                     sink);
 }

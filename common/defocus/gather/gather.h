@@ -11,5 +11,11 @@ extern const char *const gather_quality_names[]; // ends with NULL
 // Draws every aperture but the cat's eye, which it leaves uncut. Its settings are a GatherQuality.
 DefocusMethod gather_defocus;
 
-// The same for `part`, a scene that differs in colour only, with silhouettes found in the whole.
-void gather_part(const DefocusScene *whole, const DefocusScene *part, GatherQuality quality, Plane result[4]);
+// For light that is drawn in another way.
+typedef struct {
+    void (*take)(void *context); // out of the scene's colour, once its silhouettes have been found
+    ResultPainter *paint;        // adds it to the result
+    void *context;
+} GatherExtra;
+
+void gather_with(const DefocusScene *scene, GatherQuality quality, const GatherExtra *extra, RowSink sink);

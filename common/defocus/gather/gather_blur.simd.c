@@ -253,19 +253,17 @@ VECTOR_INLINE void flatten_row(const GatherPlan *plan, const Stack *stack, int x
     }
 }
 
-void SIMD(composite_rows)(const GatherPlan *plan, int y, const Plane result[4]) {
+void SIMD(composite_rows)(const GatherPlan *plan, int y, const ResultRows *result) {
     Visit visits[MOST_LAYERS];
     Stack stack;
-    int count = list_visits(plan, y, visits), rows = min_int(GATHER_ROWS, result->height - y);
+    int count = list_visits(plan, y, visits), rows = min_int(GATHER_ROWS, result->end - y);
     for (int x = 0; x < result->width; x += LANES) {
         stack_layers(plan, visits, count, x, y, &stack);
         for (int row = 0; row < rows; row++) {
             vfloat color[4];
             flatten_row(plan, &stack, x, y + row, row, color);
-            UNROLLED_FOR (int plane = 0; plane < 4; plane++) {
-                vstore(plane_row(&result[plane], y + row) + x, color[plane]);
-                __builtin_prefetch(plane_row(&result[plane], y + row) + x + GRID_PREFETCH, 1);
-            }
+            UNROLLED_FOR (int plane = 0; plane < 4; plane++)
+                vstore(result_row(result, plane, y + row) + x, color[plane]);
         }
     }
 }

@@ -160,13 +160,20 @@ void layer_make_kernels(DepthLayer *layer, const GatherPlan *plan) {
         layer->kernels[index] = draw_kernel(layer, &shapes[index]);
 }
 
+void layer_free_rows(DepthLayer *layer) {
+    memory_free(layer->bins_held);
+    memory_free(layer->bins_reached);
+    plane_free(&layer->source.rows);
+    plane_free(&layer->blurred.rows);
+    layer->bins_held = layer->bins_reached = NULL;
+    layer->source = layer->blurred = (Grid){0};
+    layer->held = layer->reached = (Span){0};
+}
+
 void layer_free(DepthLayer *layer) {
     for (int index = 0; index < LAYER_BINS; index++) {
         plane_free(&layer->kernels[index].weights);
         memory_free(layer->kernels[index].spans);
     }
-    memory_free(layer->bins_held);
-    memory_free(layer->bins_reached);
-    plane_free(&layer->source.rows);
-    plane_free(&layer->blurred.rows);
+    layer_free_rows(layer);
 }

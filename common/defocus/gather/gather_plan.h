@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+#include "defocus/gather/gather.h"
 #include "defocus/gather/grid.h"
 #include "defocus/scene.h"
 
@@ -32,6 +33,7 @@ typedef struct {
     int level;
     int reach_x, reach_y; // in texels
     Kernel kernels[LAYER_BINS];
+    Span rows; // of pixels that it has
     Span held, reached; // rows of texels that have pixels of the layer, and that their blur touches
     int columns;        // of tiles
     // For each tile of those rows, a bit for each bin within reach: in the same row, and in any row.
@@ -47,6 +49,7 @@ typedef struct {
     DepthLayer layers[MOST_LAYERS];
     int layer_count; // nearest first
     Grid hidden;
+    const GatherExtra *extra;
 } GatherPlan;
 
 static inline int layer_first_bin(const DepthLayer *layer) {
@@ -59,6 +62,8 @@ float bin_of_radius(float radius);
 Span bins_of_scene(const DefocusScene *scene, float stretch);
 int layer_level(const GatherPlan *plan, int number, float density);
 void layer_make_kernels(DepthLayer *layer, const GatherPlan *plan);
+// Frees what was made for some rows, and then all of it.
+void layer_free_rows(DepthLayer *layer);
 void layer_free(DepthLayer *layer);
 
 // gather_bins.simd.c
@@ -68,4 +73,4 @@ SIMD_KERNEL(void, note_bins_row, (const GatherPlan *plan, const DepthLayer *laye
 
 // gather_blur.simd.c: both do GATHER_ROWS rows.
 SIMD_KERNEL(void, blur_layer_rows, (const DepthLayer *layer, int y));
-SIMD_KERNEL(void, composite_rows, (const GatherPlan *plan, int y, const Plane result[4]));
+SIMD_KERNEL(void, composite_rows, (const GatherPlan *plan, int y, const ResultRows *result));

@@ -48,7 +48,7 @@ static void blur_layer(NearFar *near_far, const Reduction *reduced, const NearFa
                                                     : &near_far->far) = layer.grid;
 }
 
-void near_far_defocus(const DefocusScene *scene, const NearFarMethod *method, Plane result[4]) {
+void near_far_defocus(const DefocusScene *scene, const NearFarMethod *method, RowSink sink) {
     NearFar near_far = {scene, depth_map_new(scene, NULL, NULL), grid_own_radius(method->level) * 1.25f};
     Reduction reductions[FILL_MOST_LEVELS + 3];
     int levels = fill_levels(scene, &near_far.radii, NULL, reductions), count = levels;
@@ -57,10 +57,7 @@ void near_far_defocus(const DefocusScene *scene, const NearFarMethod *method, Pl
     near_far.hidden = fill_guess(reductions, levels);
     for (int index = levels; index < count; index++)
         blur_layer(&near_far, &reductions[index], method);
-    planes_new(result, 4, scene->radius.width, scene->radius.height, 0);
-#pragma omp parallel for schedule(dynamic, 32)
-    for (int y = 0; y < scene->radius.height; y++)
-        SIMD(near_far_add_row)(&near_far, y, result);
+    defocus_paint(scene, 0, scene->radius.height, SIMD(near_far_add_rows), &near_far, sink);
     plane_free(&near_far.near.rows);
     plane_free(&near_far.middle.rows);
     plane_free(&near_far.far.rows);

@@ -26,7 +26,7 @@ typedef struct {
 // what lets a blur spread past its silhouette. It takes the same time at any radius.
 Plane layer_radii(const BlurLayer *layer);
 
-void near_far_defocus(const DefocusScene *scene, const NearFarMethod *method, Plane result[4]);
+void near_far_defocus(const DefocusScene *scene, const NearFarMethod *method, RowSink sink);
 
 #define LAYER_LEAST_RADIUS 1.5f // up to this, a pixel is blurred by 3x3 taps at full size
 
@@ -39,4 +39,4 @@ typedef struct {
 
 // Returns whether the row has any weight.
 SIMD_KERNEL(bool, layer_radius_row, (const Grid *grid, int y, float low));
-SIMD_KERNEL(void, near_far_add_row, (const NearFar *near_far, int y, const Plane result[4]));
+SIMD_KERNEL(void, near_far_add_rows, (const void *near_far, const ResultRows *result));

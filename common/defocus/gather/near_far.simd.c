@@ -46,7 +46,7 @@ VECTOR_INLINE void add_small_blur(const NearFar *near_far, int x, int y, vfloat 
     }
 }
 
-void SIMD(near_far_add_row)(const NearFar *near_far, int y, const Plane result[4]) {
+static void paint_row(const NearFar *near_far, int y, const ResultRows *result) {
     for (int x = 0; x < result->width; x += LANES) {
         vfloat near[LAYER_SUMS] = {0}, middle[LAYER_SUMS] = {0}, far[LAYER_SUMS] = {0}, color[4] = {0},
                room = vsplat(1);
@@ -72,8 +72,13 @@ void SIMD(near_far_add_row)(const NearFar *near_far, int y, const Plane result[4
         if (vany(sharp_share > 0))
             add_small_blur(near_far, x, y, sharp_share, color);
         UNROLLED_FOR (int plane = 0; plane < 4; plane++)
-            vstore(plane_row(&result[plane], y) + x, color[plane] + near_share * near[plane] +
+            vstore(result_row(result, plane, y) + x, color[plane] + near_share * near[plane] +
                                                          (middle_share + fill) * middle[plane] +
                                                          (far_share + fill) * far[plane]);
     }
+}
+
+void SIMD(near_far_add_rows)(const void *near_far, const ResultRows *result) {
+    for (int y = result->top; y < result->end; y++)
+        paint_row(near_far, y, result);
 }
