@@ -23,8 +23,8 @@ static void add_view_of(Frame *slim, const Part *part, int number, const Needs *
     Part *view = frame_add_part(slim, part->data_window, slim->parts[0]->display_window);
     bool whole = goes_whole(part, needs);
     attributes_set_int(&view->attributes, NUMBER_ATTRIBUTE, number);
-    view->file = whole ? memory_share(part->file) : NULL;
-    view->packed = whole ? memory_share(part->packed) : NULL;
+    if (whole)
+        part_share_file(view, part);
     for (int index = 0; index < part->channel_count; index++) {
         Channel *channel = part->channels[index];
         if (whole || (!channel->absent && needs_have(needs, channel)))
@@ -62,8 +62,7 @@ static bool move_pixels(const Part *from, const Frame *whole) {
     Part *part = number >= 0 && number < whole->part_count ? whole->parts[number] : NULL;
     if (!part || part->packed || !box_equal(part->data_window, from->data_window))
         return false;
-    part->file = memory_share(from->file);
-    part->packed = memory_share(from->packed);
+    part_share_file(part, from);
     for (int index = 0; index < from->channel_count; index++) {
         Channel *channel = part_find_channel(part, from->channels[index]->name);
         if (!channel || channel->type != from->channels[index]->type)

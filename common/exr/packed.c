@@ -15,7 +15,6 @@ typedef struct {
 } PackedChannel;
 
 typedef struct PackedPart {
-    size_t file_size;
     PartLayout layout;
     Box window;
     int channel_count;
@@ -25,8 +24,9 @@ typedef struct PackedPart {
 void exr_keep_packed(const PartReader *reader) {
     Part *part = reader->part;
     part->file = memory_share(reader->bytes);
+    part->file_size = reader->size;
     part->packed = memory_zeroed(sizeof(PackedPart) + (size_t)part->channel_count * sizeof(PackedChannel));
-    *part->packed = (PackedPart){reader->size, *reader->layout, part->data_window, part->channel_count};
+    *part->packed = (PackedPart){*reader->layout, part->data_window, part->channel_count};
     for (int index = 0; index < part->channel_count; index++) {
         const Channel *channel = part->channels[index];
         memcpy(part->packed->channels[index].name, channel->name, strlen(channel->name));
@@ -59,7 +59,7 @@ static PartReader open_packed(const Part *part, Frame **holder) {
     for (const PackedChannel *channel = packed->channels; channel < packed->channels + packed->channel_count;
          channel++)
         channel_leave_out(part_declare_channel(stored, channel->name, channel->type));
-    return (PartReader){part->file, packed->file_size, &packed->layout, stored, part_pixel_size(stored)};
+    return (PartReader){part->file, part->file_size, &packed->layout, stored, part_pixel_size(stored)};
 }
 
 // Unknown for rows that are not as unpacking leaves them.
@@ -111,7 +111,7 @@ Compression exr_packed_compression(const Part *part) {
 
 // Only its chunks are looked up, so the part's own channels serve if they are the stored ones.
 static PartReader chunk_finder(const Part *part) {
-    return (PartReader){part->file, part->packed->file_size, &part->packed->layout, (Part *)part,
+    return (PartReader){part->file, part->file_size, &part->packed->layout, (Part *)part,
                         part_pixel_size(part)};
 }
 

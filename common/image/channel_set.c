@@ -41,13 +41,27 @@ void channel_set_add_set(ChannelSet *set, const ChannelSet *other) {
         channel_set_add(set, other->items[index]);
 }
 
+// Uncompressed channels lie among the bytes that were read, and so hold on to all of them.
+static void detach_from_file(const Frame *frame) {
+    for (int number = 0; number < frame->part_count; number++) {
+        for (int index = 0; index < frame->parts[number]->channel_count; index++) {
+            Channel *channel = frame->parts[number]->channels[index];
+            if (!channel->absent && channel->pixels != channel->storage)
+                channel_detach(channel);
+        }
+    }
+}
+
 void frame_leave_out_others(Frame *frame, const ChannelSet *set) {
+    double size = frame_size(frame);
     for (int number = 0; number < frame->part_count; number++) {
         const Part *part = frame->parts[number];
         for (int index = 0; index < part->channel_count && !part->deep.starts; index++)
             if (!channel_set_has(set, part->channels[index]))
                 channel_leave_out(part->channels[index]);
     }
+    if (frame_size(frame) < size / 2)
+        detach_from_file(frame);
 }
 
 void channel_set_free(ChannelSet *set) {

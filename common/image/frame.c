@@ -64,6 +64,12 @@ static void channel_free(Channel *channel) {
     memory_free(channel);
 }
 
+void part_share_file(Part *part, const Part *from) {
+    part->file = memory_share(from->file);
+    part->file_size = from->file_size;
+    part->packed = memory_share(from->packed);
+}
+
 void part_forget_file(Part *part) {
     memory_free(part->file);
     memory_free(part->packed);
@@ -153,6 +159,13 @@ void frame_drop_pixels(Frame *frame) {
     Part *part = frame_add_part(frame, (Box){0, 0, 1, 1}, (Box){0, 0, 1, 1});
     part->attributes = kept;
     memset(part_add_channel(part, "Y", PIXEL_FLOAT)->pixels, 0, sizeof(float));
+}
+
+Part *frame_packed_part(const Frame *frame) {
+    for (int number = 0; number < frame->part_count; number++)
+        if (frame->parts[number]->packed)
+            return frame->parts[number];
+    return NULL;
 }
 
 void frame_remove_part(Frame *frame, Part *part) {

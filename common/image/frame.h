@@ -36,6 +36,7 @@ typedef struct {
     DeepIndex deep;
     // The file that it came from and its place there, or NULL; see exr/packed.h. Both blocks may be shared.
     char *file;
+    size_t file_size;
     struct PackedPart *packed;
 } Part;
 
@@ -114,6 +115,8 @@ Part *frame_add_part(Frame *frame, Box data_window, Box display_window);
 Part *frame_part_named(const Frame *frame, const char *name);
 // Leaves one part, with the first one's attributes and a single pixel.
 void frame_drop_pixels(Frame *frame);
+// Any that is packed, or NULL. They all come from one file.
+Part *frame_packed_part(const Frame *frame);
 // The caller must leave the frame a part.
 void frame_remove_part(Frame *frame, Part *part);
 // The bytes of all channels that are not absent.
@@ -125,6 +128,7 @@ Channel *part_declare_channel(Part *part, const char *name, PixelType type);
 // Adds a channel with undefined contents, or makes over the one that has this name.
 Channel *part_add_channel(Part *part, const char *name, PixelType type);
 void part_remove_channel(Part *part, Channel *channel);
+void part_share_file(Part *part, const Part *from);
 void part_forget_file(Part *part);
 // Crops or grows every channel. New pixels are 0.
 void part_set_data_window(Part *part, Box window);

@@ -67,6 +67,15 @@ static void read_slabs(Stream *stream, off_t position, size_t slabs) {
         stream->size += slabs * SLAB;
 }
 
+// Each frame of a shot has another size. In coarse steps, one that is a little larger still fits the last
+// one's block.
+static size_t room_for(const Stream *stream, size_t size) {
+    size_t step = 1;
+    while (step < size / 16 && !stream->crowded)
+        step *= 2;
+    return (size + step - 1) / step * step;
+}
+
 // Reads until there are `size` bytes, and leaves room for `spare` more, so that the next call need not move
 // them.
 static bool need(Stream *stream, size_t size, size_t spare) {
@@ -75,7 +84,7 @@ static bool need(Stream *stream, size_t size, size_t spare) {
     off_t position = 0, remainder = size - stream->size > READ_AHEAD ? file_remainder(stream, &position) : -1;
     if (remainder >= 0 && (size_t)remainder < size - stream->size)
         return false;
-    stream->bytes = memory_resize(stream->bytes, size + spare);
+    stream->bytes = memory_resize(stream->bytes, room_for(stream, size + spare));
     if (remainder >= 0 && size - stream->size >= 2 * (size_t)SLAB)
         read_slabs(stream, position, (size - stream->size) / SLAB);
     while (stream->size < size && read_some(stream, size - stream->size)) {

@@ -127,6 +127,15 @@ has_end_of() {
     done
 }
 
+@test "channels: packed parts survive a wait on disk" {
+    layers --part | copy -o in.1.exr
+    for number in 2 3; do cp in.1.exr in.$number.exr; done
+    svgf in.#.exr -o held.#.exr
+    svgf --most-waiting 0 in.#.exr -o parked.#.exr
+    exrdiff parked.#.exr held.#.exr
+    has_end_of in.2.exr parked.2.exr
+}
+
 @test "channels: another program in the pipe gets every channel" {
     layers | copy -o in.exr
     late coc "${LENS[@]}" in.exr | dofscatter | tee seen.exr | tonemap -o out.png

@@ -31,7 +31,31 @@ static bool transfer(const Frame *frame, int file, bool saving) {
         for (int index = 0; index < frame->parts[number]->channel_count; index++)
             if (!transfer_channel(frame->parts[number]->channels[index], file, saving))
                 return false;
+    const Part *packed = frame_packed_part(frame);
+    errno = ENOSPC;
+    for (size_t done = 0; packed && done < packed->file_size;) {
+        struct iovec rest = {packed->file + done, packed->file_size - done};
+        ssize_t count = (saving ? writev : readv)(file, &rest, 1);
+        if (count <= 0)
+            return false;
+        done += (size_t)count;
+    }
     return true;
+}
+
+// Parts that are still compressed share the bytes of the frame's file. Takes these, which may be NULL.
+static void replace_file(const Frame *frame, char *bytes) {
+    for (int number = 0; number < frame->part_count; number++) {
+        Part *part = frame->parts[number];
+        memory_free(part->file);
+        part->file = part->packed ? memory_share(bytes) : NULL;
+    }
+    memory_free(bytes);
+}
+
+double frame_parked_size(const Frame *frame) {
+    const Part *packed = frame_packed_part(frame);
+    return frame_size(frame) + (packed ? (double)packed->file_size : 0);
 }
 
 static void open_nameless(Parking *parking) {
@@ -60,6 +84,7 @@ void frame_park(Frame *frame, Parking *parking) {
             memory_free(channel->storage);
             channel->storage = channel->pixels = NULL;
         }
+    replace_file(frame, NULL);
 }
 
 void frame_unpark(Frame *frame, Parking *parking) {
@@ -69,6 +94,8 @@ void frame_unpark(Frame *frame, Parking *parking) {
         for (int index = 0; index < frame->parts[number]->channel_count; index++)
             if (!frame->parts[number]->channels[index]->absent)
                 channel_allocate(frame->parts[number]->channels[index]);
+    const Part *packed = frame_packed_part(frame);
+    replace_file(frame, packed ? memory_allocate(packed->file_size) : NULL);
     if (!transfer(frame, parking->descriptor, false))
         fail("%s: cannot read the frame back from its temporary file: %s", frame->origin, strerror(errno));
     parking->occupied = false;

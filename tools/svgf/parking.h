@@ -14,4 +14,5 @@ typedef struct {
 void frame_park(Frame *frame, Parking *parking);
 // Brings the pixels back, if they were parked.
 void frame_unpark(Frame *frame, Parking *parking);
+double frame_parked_size(const Frame *frame);
 void parking_close(Parking *parking);

@@ -88,7 +88,7 @@ static void take(Queue *queue, Frame *frame) {
     }
     if (queue->settings->preset != PRESET_PAPER)
         let_guides_go(queue, waiting);
-    double waiting_bytes = frame_size(frame) * queue->settings->reach[FORWARD];
+    double waiting_bytes = frame_parked_size(frame) * queue->settings->reach[FORWARD];
     bool heavy = waiting_bytes > (ticket->crowded ? 0 : queue->settings->most_waiting_bytes);
     if (heavy && queue->taken) // the first may be a still
         frame_park(frame, &waiting->parking);
