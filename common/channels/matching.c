@@ -8,6 +8,7 @@
 #include "renderers/channel_names.h"
 #include "renderers/cryptomatte_layers.h"
 #include "renderers/layer_names.h"
+#include "renderers/roles/index.h"
 
 static bool spells(const char *pattern, const char *text) {
     return path_scope_length(text, pattern) == 0 || fnmatch(pattern, text, FNM_CASEFOLD) == 0;
@@ -54,12 +55,11 @@ static bool spells_cryptomatte(const char *pattern, const Frame *frame, const Pa
 
 static bool names_channel(const char *pattern, const Frame *frame, const Part *part, const Channel *channel) {
     const char *part_name = frame->part_count > 1 ? attributes_string(&part->attributes, "name") : NULL;
-    const char *view = attributes_string(&part->attributes, "view");
     char *plain = channel_plain_name(part, channel), *layer = layer_name_of(frame, part, channel);
     char *qualified = string_format("%s.%s", part_name ? part_name : "", channel->name);
     bool found = spells_words_of(pattern, channel->name) || spells_words_of(pattern, plain) ||
                  (part_name && spells_words_of(pattern, qualified)) || (layer && spells(pattern, layer)) ||
-                 (view && *view && spells(pattern, view)) ||
+
                  spells_cryptomatte(pattern, frame, part, channel);
     memory_free(plain);
     memory_free(layer);
@@ -67,8 +67,25 @@ static bool names_channel(const char *pattern, const Frame *frame, const Part *p
     return found;
 }
 
-bool matching_add_named(const Frame *frame, const char *pattern, ChannelSet *set) {
+bool matching_add_view(const Frame *frame, const char *view, ChannelSet *set) {
+    GroupIndex index = group_index_new(frame, view);
     bool any = false;
+    for (const Group *group = index.groups; group < index.groups + index.count; group++) {
+        if (!group->viewless)
+            channel_set_add_layer(set, group->channels);
+        any |= !group->viewless;
+    }
+    group_index_free(&index);
+    return any;
+}
+
+bool matching_add_named(const Frame *frame, const char *pattern, ChannelSet *set) {
+    char *views[MOST_VIEWS];
+    bool any = false;
+    // No glob, since one such as *t means layers.
+    for (int view = 0, count = frame_views(frame, views); view < count; memory_free(views[view++]))
+        any |= views[view] && strcasecmp(pattern, views[view]) == 0 &&
+               matching_add_view(frame, views[view], set);
     for (int number = 0; number < frame->part_count; number++) {
         const Part *part = frame->parts[number];
         for (int index = 0; index < part->channel_count; index++) {

@@ -143,6 +143,30 @@ static void forget_cryptomattes(Frame *frame, const Names *before) {
     names_free(&after);
 }
 
+// Tools work on every view that a header lists. The first stays, since it says whose the plain names are.
+static void forget_views(const Frame *frame, Attributes *header) {
+    if (!attributes_find(header, "multiView"))
+        return;
+    char *views[MOST_VIEWS];
+    Buffer list = {0};
+    bool any_gone = false;
+    for (int view = 0, count = frame_views(frame, views); view < count && views[view];
+         memory_free(views[view++])) {
+        ChannelSet channels = {0};
+        bool stays = view == 0 || matching_add_view(frame, views[view], &channels);
+        uint32_t length = (uint32_t)strlen(views[view]);
+        if (stays) {
+            buffer_append(&list, &length, sizeof length);
+            buffer_append(&list, views[view], length);
+        }
+        any_gone |= !stays;
+        channel_set_free(&channels);
+    }
+    if (any_gone)
+        attributes_set(header, "multiView", "stringvector", list.bytes, list.size);
+    memory_free(list.bytes);
+}
+
 void selection_apply(Selection selection, const RoleChoices *roles, unsigned made, Frame *frame) {
     if (!selection_is_given(selection))
         return;
@@ -159,6 +183,8 @@ void selection_apply(Selection selection, const RoleChoices *roles, unsigned mad
             hand_on_header(part, frame->parts[1]);
         frame_remove_part(frame, part);
     }
+    for (int number = 0; number < frame->part_count; number++)
+        forget_views(frame, &frame->parts[number]->attributes);
     forget_cryptomattes(frame, &cryptomattes);
     names_free(&cryptomattes);
     channel_set_free(&kept);

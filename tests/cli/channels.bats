@@ -203,6 +203,16 @@ END
     exrdiff out.exr in.exr
 }
 
+@test "channels: one eye of a stereo frame is a frame of one view" {
+    needs exrmultiview
+    mkexr {R,G,B}=0.2 >left.exr
+    mkexr {R,G,B}=0.4 >right.exr
+    exrmultiview -z zip left left.exr right right.exr both.exr
+    [ "$(copy both.exr --keep left -o - | tonemap | channels)" = "B G R" ]
+    [ "$(copy both.exr --drop left -o - | tonemap --view right | channels)" = "right.B right.G right.R" ]
+    [ "$(copy both.exr --keep color -o - | channels)" = "$(channels both.exr)" ]
+}
+
 @test "channels: a deep frame keeps its depth and alpha" {
     mkexr --size 8x8 {R,G,B}=0.5 A=0.5 Z=1 other=2 >near.exr
     mkdeep near.exr near.exr >deep.exr
