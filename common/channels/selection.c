@@ -143,7 +143,7 @@ static void forget_cryptomattes(Frame *frame, const Names *before) {
     names_free(&after);
 }
 
-// Tools work on every view that a header lists. The first stays, since it says whose the plain names are.
+// Tools work on every view that a header lists.
 static void forget_views(const Frame *frame, Attributes *header) {
     if (!attributes_find(header, "multiView"))
         return;
@@ -153,7 +153,7 @@ static void forget_views(const Frame *frame, Attributes *header) {
     for (int view = 0, count = frame_views(frame, views); view < count && views[view];
          memory_free(views[view++])) {
         ChannelSet channels = {0};
-        bool stays = view == 0 || matching_add_view(frame, views[view], &channels);
+        bool stays = matching_add_view(frame, views[view], &channels);
         uint32_t length = (uint32_t)strlen(views[view]);
         if (stays) {
             buffer_append(&list, &length, sizeof length);
@@ -162,7 +162,9 @@ static void forget_views(const Frame *frame, Attributes *header) {
         any_gone |= !stays;
         channel_set_free(&channels);
     }
-    if (any_gone)
+    if (any_gone && !list.size)
+        attributes_remove(header, "multiView");
+    else if (any_gone)
         attributes_set(header, "multiView", "stringvector", list.bytes, list.size);
     memory_free(list.bytes);
 }

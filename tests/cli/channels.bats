@@ -209,7 +209,7 @@ END
     mkexr {R,G,B}=0.4 >right.exr
     exrmultiview -z zip left left.exr right right.exr both.exr
     [ "$(copy both.exr --keep left -o - | tonemap | channels)" = "B G R" ]
-    [ "$(copy both.exr --drop left -o - | tonemap --view right | channels)" = "right.B right.G right.R" ]
+    [ "$(copy both.exr --drop left -o - | tonemap | channels)" = "right.B right.G right.R" ]
     [ "$(copy both.exr --keep color -o - | channels)" = "$(channels both.exr)" ]
 }
 
