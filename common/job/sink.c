@@ -27,6 +27,9 @@
 
 enum { PIPE_SIZE = 1 << 20, MOST_DESTINATIONS = 2 };
 
+// The next stage reads ahead, so a larger frame is handed to it at once, and one fewer is in memory.
+#define LARGEST_PIPED_BEHIND 128e6
+
 typedef struct {
     const char *name;
     enum { TO_FILE, TO_SEQUENCE, TO_STREAM } kind;
@@ -311,7 +314,8 @@ void sink_put(Sink *sink, Frame *frame, Ticket ticket) {
     worker_wait(&sink->worker);
     sink->writing = frame;
     sink->ticket = ticket;
-    if ((ticket.more_follow || ticket.preroll < ticket.margin) && !ticket.crowded)
+    bool is_heavy = ticket.crowded || (sink->next_stage && frame_size(frame) > LARGEST_PIPED_BEHIND);
+    if ((ticket.more_follow || ticket.preroll < ticket.margin) && !is_heavy)
         worker_run(&sink->worker, write_frame, sink);
     else
         write_frame(sink);
