@@ -16,6 +16,7 @@ void defocus_frame(Job *job, Frame *frame, const Aperture *aperture, DefocusMeth
     double start = seconds_now();
     DefocusInput input = defocus_find(frame, &job->roles, aperture);
     Canvas canvas = defocus_canvas(&input);
+    canvas.in_place = true;
     DefocusScene scene = defocus_scene_read(&input, &canvas);
     step_done("prepare", &start);
     if (defocus_scene_is_sharp(&scene)) {

@@ -85,12 +85,11 @@ CanvasWriter canvas_writer(const Canvas *canvas, const Layer *layer) {
         if (!canvas_writes(layer, index))
             continue;
         Channel *channel = writer.channels[index] = layer->channels[index];
-        if (box_equal(channel->window, output)) {
-            channel_allocate(channel);
-        } else {
+        if (!box_equal(channel->window, output))
             channel_detach(channel);
-            channel->data = (Box){0};
-        }
+        else if (!canvas->in_place)
+            channel_allocate(channel);
+        channel->data = (Box){0};
     }
     return writer;
 }

@@ -19,13 +19,27 @@ void arena_free(Arena *arena) {
     memory_free((void *)arena->blocks);
 }
 
+void arena_adopt(Arena *arena, void *block, size_t size) {
+    APPEND(arena->blocks, arena->count, block);
+    arena->spare = block;
+    arena->spare_size = size;
+}
+
+static void *next_block(Arena *arena, size_t size) {
+    if (arena->spare_size < size) {
+        APPEND(arena->blocks, arena->count, memory_allocate(size));
+        return arena->blocks[arena->count - 1];
+    }
+    arena->spare_size -= size;
+    arena->spare += size;
+    return arena->spare - size;
+}
+
 void *room_peek(Room *room, size_t size) {
     if (room->left < size) {
-        Arena *arena = room->arena;
-        room->left = size > arena->block_size ? aligned(size) : arena->block_size;
-        room->next = memory_allocate(room->left);
+        room->left = size > room->arena->block_size ? aligned(size) : room->arena->block_size;
 #pragma omp critical(arena)
-        APPEND(arena->blocks, arena->count, room->next);
+        room->next = next_block(room->arena, room->left);
     }
     return room->next;
 }

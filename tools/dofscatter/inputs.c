@@ -20,7 +20,7 @@ static void add_input(Inputs *inputs, const Frame *frame, RoleChoices roles, con
              main.x, main.y);
     Canvas canvas = input_is_deep(input) ? deep_canvas(input) : defocus_canvas(input);
     inputs->canvas = (Canvas){box_union(inputs->canvas.window, canvas.window),
-                              box_union(inputs->canvas.output, canvas.output)};
+                              box_union(inputs->canvas.output, canvas.output), .in_place = true};
     if (!index)
         inputs->first_output = canvas.output;
 }

@@ -8,7 +8,7 @@
 enum { STRIP = 16 }; // rows that a thread takes at a time
 // The finer layers of a large frame would take more memory than all else, so they are made for a band of rows
 // at a time. Each band makes the rows within reach of it again, which for coarser layers would be many.
-enum { BAND_PIXELS = 1 << 22, FIRST_WHOLE_LEVEL = 4 };
+enum { BAND_PIXELS = 9 << 18, FIRST_WHOLE_LEVEL = 4 };
 
 const char *const gather_quality_names[] = {"low", "medium", "high", NULL};
 static const float densities[] = {0.7f, 1, 2};
@@ -131,7 +131,7 @@ void gather_with(const DefocusScene *scene, GatherQuality quality, const GatherE
     if (extra)
         extra->take(extra->context);
     plan_layers(&plan, densities[quality]);
-    int height = scene->radius.height, rows = round_up(max_int(BAND_PIXELS / scene->radius.width, 32 * RESULT_ROWS), RESULT_ROWS);
+    int height = scene->radius.height, rows = round_up(max_int(BAND_PIXELS / scene->radius.width, 16 * RESULT_ROWS), RESULT_ROWS);
     for (int top = 0; top < height; top += rows) {
         Span band = {top, min_int(top + rows, height)};
         LayerList list = allocate_layers(&plan, band);

@@ -134,13 +134,13 @@ static int lay_out_levels(StoredSlices *stored) {
 
 StoredSlices *slices_store(const Surfaces *surfaces) {
     StoredSlices *stored = NEW(StoredSlices);
-    *stored = (StoredSlices){surfaces, .arena = arena_new(surfaces->width, surfaces->height)};
+    stored->surfaces = surfaces;
     int coarsest = lay_out_levels(stored);
     if (!coarsest)
         return stored;
 #pragma omp parallel
     {
-        Builder builder = {stored, {&stored->arena}, reduce_scratch_new(BLOCK_WIDTH, coarsest)};
+        Builder builder = {stored, {surfaces->arena}, reduce_scratch_new(BLOCK_WIDTH, coarsest)};
         for (int level = coarsest; level > FIRST_STORED_LEVEL + 1; level--) { // the largest blocks first
 #pragma omp for schedule(dynamic) nowait
             for (int index = 0; index < 2 * block_count(&stored->levels[level]); index++)
@@ -159,7 +159,6 @@ void slices_free(StoredSlices *stored) {
         memory_free(stored->levels[level].sides[0]);
         memory_free(stored->levels[level].sides[1]);
     }
-    arena_free(&stored->arena);
     memory_free(stored);
 }
 

@@ -77,7 +77,6 @@ typedef struct {
 typedef struct {
     const Surfaces *surfaces;
     StoredLevel levels[LEVEL_COUNT];
-    Arena arena;
 } StoredSlices;
 
 StoredSlices *slices_store(const Surfaces *surfaces);

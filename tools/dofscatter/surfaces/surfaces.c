@@ -138,7 +138,8 @@ Surfaces surfaces_separate(const Scatter *scatter) {
         }
     }
     slices_under(&surfaces, (Box){0, 0, width, height}, surfaces.slices);
-    plane_free(&surfaces.eroded);
+    arena_adopt(surfaces.arena, surfaces.eroded.storage, sizeof(float) * (size_t)(surfaces.stride * height));
+    surfaces.eroded = (Plane){0};
     plane_free(&surfaces.peaks);
     step_done("separate surfaces", &start);
     return surfaces;

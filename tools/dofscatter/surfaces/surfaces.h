@@ -72,7 +72,7 @@ typedef struct {
     Patch *patches;
     int patches_across, patches_down;
     SliceSet slices[SAMPLE_KINDS]; // of them all
-    Arena *arena;                  // of what they point to
+    Arena *arena;                  // of what they point to, and of whatever else lasts as long
 
     // Only while the surfaces are being separated.
     Plane eroded; // the least radius within 2 pixels
