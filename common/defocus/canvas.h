@@ -8,8 +8,8 @@
 enum { CANVAS_BORDER = 16 };
 
 typedef struct {
-    Box window; // what the planes stand for, in the frame's coordinates
-    Box output; // the part of that which is written back
+    Box window;    // what the planes stand for, in the frame's coordinates
+    Box output;    // the part of that which is written back
     bool in_place; // no other frame shares the pixels, so results may go over them
 } Canvas;
 

@@ -21,6 +21,11 @@ VECTOR_INLINE vint has_silhouette(const DefocusScene *scene, ptrdiff_t centre) {
     return greatest - least > silhouette_jump(least);
 }
 
+// In a square of nine pixels, row by row.
+VECTOR_INLINE ptrdiff_t neighbour_offset(int index, ptrdiff_t stride) {
+    return (index / 3 - 1) * stride + index % 3 - 1;
+}
+
 int SIMD(find_light_peaks)(const DefocusScene *scene, int y, int *columns) {
     enum { MOST_LIT_SIDES = 2 }; // of eight: a light may lie beside something bright
     ptrdiff_t stride = scene->radius.stride;
@@ -33,15 +38,20 @@ int SIMD(find_light_peaks)(const DefocusScene *scene, int y, int *columns) {
              lit = {0};
         if (!vany(peak))
             continue;
+        UNROLLED_FOR (int index = 1; index < 9; index += 2)
+            lit -= brightness_at(scene, at + neighbour_offset(index, stride) * HIGHLIGHT_REACH) >= dim;
+        if (!vany(peak & (lit <= MOST_LIT_SIDES)))
+            continue;
         UNROLLED_FOR (int index = 0; index < 9; index++) {
-            ptrdiff_t step = (index / 3 - 1) * stride + index % 3 - 1;
-            if (index == 4)
-                continue;
-            peak &=
-                index < 4 ? own > brightness_at(scene, at + step) : own >= brightness_at(scene, at + step);
-            lit -=
-                brightness_at(scene, at + step * (index % 2 ? HIGHLIGHT_REACH : HIGHLIGHT_REACH - 1)) >= dim;
+            vfloat next = brightness_at(scene, at + neighbour_offset(index, stride));
+            peak &= index < 4 ? own > next : own >= next;
         }
+        if (!vany(peak & (lit <= MOST_LIT_SIDES)))
+            continue;
+        UNROLLED_FOR (int index = 0; index < 9; index += 2)
+            if (index != 4)
+                lit -=
+                    brightness_at(scene, at + neighbour_offset(index, stride) * (HIGHLIGHT_REACH - 1)) >= dim;
         peak &= (lit <= MOST_LIT_SIDES) & (vlanes_int() < scene->radius.width - x);
         for (unsigned lanes = vany(peak) ? vbits(peak & has_silhouette(scene, at)) : 0; lanes;
              lanes &= lanes - 1)

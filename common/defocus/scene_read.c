@@ -117,7 +117,8 @@ DefocusScene defocus_scene_read(const DefocusInput *input, const Canvas *canvas)
     float least = INFINITY, greatest = -INFINITY, clearest = 0;
     long replaced = 0;
     bool any_empty = false;
-#pragma omp parallel for schedule(dynamic, 32) if (worth_threads(window)) reduction(min : least) reduction(max : greatest, clearest) reduction(+ : replaced) reduction(|| : any_empty)
+// In long runs, or two threads would wait for the same fresh page.
+#pragma omp parallel for schedule(static) if (worth_threads(window)) reduction(min : least) reduction(max : greatest, clearest) reduction(+ : replaced) reduction(|| : any_empty)
     for (int y = 0; y < window.height; y++) {
         float *rows[5], extremes[3] = {least, greatest, clearest};
         for (int index = 0; index < 5; index++)

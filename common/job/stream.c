@@ -58,7 +58,7 @@ static off_t file_remainder(const Stream *stream, off_t *position) {
 // Copying from the page cache is the whole cost of an uncompressed frame, so all threads share it.
 static void read_slabs(Stream *stream, off_t position, size_t slabs) {
     bool whole = true;
-#pragma omp parallel for schedule(dynamic) reduction(&& : whole)
+#pragma omp parallel for schedule(static) reduction(&& : whole)
     for (size_t slab = 0; slab < slabs; slab++)
         whole = pread(stream->descriptor, stream->bytes + stream->size + slab * SLAB, SLAB,
                       position + (off_t)(slab * SLAB)) == SLAB &&

@@ -57,22 +57,6 @@ Sprite aperture_stencil(const Aperture *aperture, float radius, float off_axis_x
     return sprite;
 }
 
-static float total_weight(const Sprite *sprite) {
-    enum { PIECE = 64 };
-    float weights[PIECE], totals[SIMD_MOST_LANES] = {0}, total = 0;
-    for (int y = -sprite->reach_y; y <= sprite->reach_y; y++)
-        for (int x = -sprite->reach_x; x <= sprite->reach_x; x += PIECE) {
-            int count = min_int(PIECE, sprite->reach_x + 1 - x);
-            SIMD(sprite_row)(sprite, (float)x, (float)y, count, weights);
-            for (int first = 0; first < count; first += SIMD_MOST_LANES)
-                for (int lane = 0; lane < SIMD_MOST_LANES; lane++)
-                    totals[lane] += weights[first + lane];
-        }
-    for (int lane = 0; lane < SIMD_MOST_LANES; lane++)
-        total += totals[lane];
-    return total;
-}
-
 Sprite aperture_sprite_like(const Sprite *like, const Aperture *aperture, float radius, float off_axis_x,
                             float off_axis_y) {
     Sprite sprite = aperture_stencil(aperture, radius, off_axis_x, off_axis_y);
@@ -81,7 +65,7 @@ Sprite aperture_sprite_like(const Sprite *like, const Aperture *aperture, float 
     bool is_known = like && aperture->cats_eye == 0 && like->radius * radius > 0 &&
                     min_float(fabsf(like->radius), largest) == measured_radius;
     Sprite measured = aperture_stencil(aperture, copysignf(measured_radius, radius), off_axis_x, off_axis_y);
-    sprite.measured_weight = is_known ? like->measured_weight : total_weight(&measured);
+    sprite.measured_weight = is_known ? like->measured_weight : SIMD(sprite_total)(&measured);
     float scale = radius / measured_radius, total = sprite.measured_weight * scale * scale;
     sprite.gain = total > 0 ? 1 / total : 0;
     return sprite;

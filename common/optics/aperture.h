@@ -79,6 +79,9 @@ Sprite aperture_stencil(const Aperture *aperture, float radius, float off_axis_x
 // Writes `count` rounded up to 16 values.
 SIMD_KERNEL(void, sprite_row, (const Sprite *sprite, float x, float y, int count, float *weights));
 
+// The sum of its weights at whole offsets.
+SIMD_KERNEL(float, sprite_total, (const Sprite *sprite));
+
 // Maps the unit square to points of the aperture behind focus (radius 1, Y down), in proportion to its
 // transmission; a disc by Shirley and Chiu's concentric map. Returns the sample's weight: 1, or 0 where
 // the barrel hides the whole aperture.

@@ -2,49 +2,38 @@
 
 #include "base/memory.h"
 #include "kernels/convert.h"
+#include "kernels/light_sums.h"
 
 void lobe_divide_row(float *light, float *color, int count) {
-    const float least_color = 1e-4f;
-#pragma omp simd
-    for (int x = 0; x < count; x++) {
-        float divisor = max_float(color[x], least_color);
-        color[x] = light[x] != 0 ? divisor : color[x];
-        light[x] /= divisor;
-    }
+    SIMD(divide_by_color)(light, color, count);
 }
+
+enum { PIECE = 512 }; // pixels of each term that stay in the cache together
 
 typedef struct {
     const Channel *light, *factor; // the factor is a lobe's colour, or NULL
 } Term;
 
-// Raises the terms' negative values to 0, and scales their others so that each pixel's sum stays.
+// The scratch has a row for each term's light, and then one for each factor.
 static void lift_row(const Term *terms, int count, Box row, const Plane *scratch) {
-    float *sum = plane_row(scratch, count), *positive = plane_row(scratch, count + 1),
-          *factors = plane_row(scratch, count + 2), least = 0;
-    for (int x = 0; x < row.width; x++)
-        sum[x] = positive[x] = 0;
+    Box lifted = {0};
     for (int term = 0; term < count; term++) {
-        float *values = plane_row(scratch, term);
-        channel_read_row(terms[term].light, row.x, row.y, row.width, 0, values);
-        bool has_factor = terms[term].factor;
-        if (has_factor)
-            channel_read_row(terms[term].factor, row.x, row.y, row.width, 0, factors);
-#pragma omp simd reduction(min : least)
-        for (int x = 0; x < row.width; x++) {
-            float light = has_factor ? values[x] * factors[x] : values[x];
-            sum[x] += light;
-            positive[x] += max_float(light, 0);
-            least = min_float(least, values[x]);
-        }
+        channel_read_row(terms[term].light, row.x, row.y, row.width, 0, plane_row(scratch, term));
+        lifted = box_union(lifted, SIMD(find_negatives)(plane_row(scratch, term), row.width));
     }
-    for (int term = 0; least < 0 && term < count; term++) {
-        float *values = plane_row(scratch, term);
-#pragma omp simd
-        for (int x = 0; x < row.width; x++)
-            values[x] =
-                max_float(values[x], 0) * (sum[x] < positive[x] ? max_float(sum[x] / positive[x], 0) : 1);
-        channel_write_row(terms[term].light, row.x, row.y, row.width, values);
+    if (box_is_empty(lifted))
+        return;
+    for (int term = 0; term < count; term++) {
+        float *factors = plane_row(scratch, count + term) + lifted.x;
+        if (terms[term].factor)
+            channel_read_row(terms[term].factor, row.x + lifted.x, row.y, lifted.width, 0, factors);
+        for (int x = 0; !terms[term].factor && x < lifted.width; x++)
+            factors[x] = 1;
     }
+    SIMD(lift_terms)(scratch, count, lifted);
+    for (int term = 0; term < count; term++)
+        channel_write_row(terms[term].light, row.x + lifted.x, row.y, lifted.width,
+                          plane_row(scratch, term) + lifted.x);
 }
 
 static void lift_set(const AovList *aovs, int leader, const bool *is_signed, Box window) {
@@ -62,10 +51,12 @@ static void lift_set(const AovList *aovs, int leader, const bool *is_signed, Box
         }
 #pragma omp parallel if (count && worth_threads(window))
         {
-            Plane scratch = plane_new(window.width, count + 3, 0);
+            Plane scratch = plane_filled(PIECE, 2 * count + 1, 0, 0);
 #pragma omp for
             for (int y = window.y; y < window.y + window.height; y++)
-                lift_row(terms, count, (Box){window.x, y, window.width, 1}, &scratch);
+                for (int x = 0; x < window.width; x += PIECE)
+                    lift_row(terms, count, (Box){window.x + x, y, min_int(PIECE, window.width - x), 1},
+                             &scratch);
             plane_free(&scratch);
         }
     }

@@ -24,8 +24,9 @@ static bool allocate_layer(DepthLayer *layer, Span band, int width, int height) 
         band = (Span){band.first >> level, ((band.end + GATHER_ROWS) >> level) + 3};
     }
     // Two more rows all round, of zeros, to interpolate toward.
-    Span reached = {max_int(rows.first - reach - 2, band.first) / GATHER_ROWS * GATHER_ROWS,
-                    round_up(min_int(min_int(rows.end + reach + 2, height + (level > 0)), band.end), GATHER_ROWS)};
+    Span reached = {
+        max_int(rows.first - reach - 2, band.first) / GATHER_ROWS * GATHER_ROWS,
+        round_up(min_int(min_int(rows.end + reach + 2, height + (level > 0)), band.end), GATHER_ROWS)};
     rows = (Span){max_int(rows.first, reached.first - reach), min_int(rows.end, reached.end + reach)};
     if (reached.first >= reached.end || rows.first >= rows.end)
         return false;
@@ -49,7 +50,8 @@ static void plan_layers(GatherPlan *plan, float density) {
          number++) {
         DepthLayer layer = {.number = number, .level = layer_level(plan, number, density)};
         int first = layer_first_bin(&layer);
-        layer.rows = depth_map_rows(&plan->depths, (Span){0, height}, (float)(first - 1), (float)(first + LAYER_BINS));
+        layer.rows =
+            depth_map_rows(&plan->depths, (Span){0, height}, (float)(first - 1), (float)(first + LAYER_BINS));
         if (!layer.rows.end)
             continue;
         layer_make_kernels(&layer, plan);
@@ -80,7 +82,9 @@ static LayerList allocate_layers(GatherPlan *plan, Span band) {
 
 static void reduce(GatherPlan *plan, const LayerList *list) {
     Reduction reductions[FILL_MOST_LEVELS + MOST_LAYERS];
-    int levels = plan->hidden.rows.pixels ? 0 : fill_levels(plan->scene, &plan->depths, bin_of_radius, reductions), count = levels;
+    int levels =
+            plan->hidden.rows.pixels ? 0 : fill_levels(plan->scene, &plan->depths, bin_of_radius, reductions),
+        count = levels;
     for (int index = 0; index < list->count; index++) {
         const DepthLayer *layer = list->items[index];
         float first = (float)layer_first_bin(layer);
@@ -131,7 +135,8 @@ void gather_with(const DefocusScene *scene, GatherQuality quality, const GatherE
     if (extra)
         extra->take(extra->context);
     plan_layers(&plan, densities[quality]);
-    int height = scene->radius.height, rows = round_up(max_int(BAND_PIXELS / scene->radius.width, 16 * RESULT_ROWS), RESULT_ROWS);
+    int height = scene->radius.height,
+        rows = round_up(max_int(BAND_PIXELS / scene->radius.width, 16 * RESULT_ROWS), RESULT_ROWS);
     for (int top = 0; top < height; top += rows) {
         Span band = {top, min_int(top + rows, height)};
         LayerList list = allocate_layers(&plan, band);

@@ -4,64 +4,6 @@
 
 #include "simd/load_once.h"
 
-// Of the values within `reach` of a vector.
-VECTOR_INLINE void span_extremes(const float *centre, int reach, vfloat *least, vfloat *greatest) {
-    *least = *greatest = vload(centre + reach);
-    for (int x = -reach; x < reach; x += LANES) {
-        *least = vmin(*least, vload(centre + x));
-        *greatest = vmax(*greatest, vload(centre + x));
-    }
-}
-
-// The columns of vectors, in cells, that lie within `reach` of the extent.
-VECTOR_INLINE void columns_near(const Tile *tile, Extent extent, int reach, int *first, int *end) {
-    *first = max_int(extent.left - reach - tile->origin, 0) / LANES * LANES;
-    *end = min_int(extent.right + reach - tile->origin, tile->cells.width);
-}
-
-static void scan_beyond(Tile *tile, Extent extent) {
-    int first, end;
-    columns_near(tile, extent, tile->margin, &first, &end);
-    for (int x = first; x < end; x += LANES) {
-        RowSet some = tile->beyond_some[x / LANES] & ~extent.rows,
-               all = tile->beyond_all[x / LANES] & ~extent.rows;
-        for (RowSet rows = extent.rows; rows;) {
-            RowSet bit = rows & -rows;
-            vfloat least, greatest;
-            span_extremes(&tile->beyond[row_take(&rows)][tile->origin + x], tile->margin, &least, &greatest);
-            some |= vany(greatest > 0) ? bit : 0;
-            all |= vall(least >= 1) ? bit : 0;
-        }
-        tile->beyond_some[x / LANES] = some;
-        tile->beyond_all[x / LANES] = all;
-    }
-}
-
-void SIMD(tile_scan_beyond)(Tile *tile, Extent extent) {
-    memset(tile->beyond_some, 0, sizeof tile->beyond_some);
-    memset(tile->beyond_all, 0, sizeof tile->beyond_all);
-    if (extent.rows)
-        scan_beyond(tile, extent);
-}
-
-void SIMD(tile_pass_slice)(Tile *tile, Extent extent) {
-    for (RowSet rows = extent.rows; rows;) {
-        int y = row_take(&rows);
-        for (int x = extent.left & -LANES; x < extent.right; x += LANES)
-            vstore(&tile->beyond[y][x],
-                   vmax(vload(&tile->beyond[y][x]) - vload(&tile->window[0][y][x]), vsplat(0)));
-    }
-    scan_beyond(tile, extent);
-}
-
-void SIMD(clear_window)(WindowPlane *planes, int count, Extent extent) {
-    vfloat zero = vload_once(&(vfloat){0}); // which keeps the short loop from becoming a call
-    for (RowSet rows = extent.rows; rows;)
-        for (int plane = 0, y = row_take(&rows); plane < count; plane++)
-            for (int x = extent.left & -LANES; x < extent.right; x += LANES)
-                vstore(&planes[plane][y][x], zero);
-}
-
 // The kernel's weights in one block.
 typedef struct {
     const Kernel *kernel;
@@ -196,26 +138,12 @@ typedef struct {
 
 // Full-resolution sums are added up over the sectors, and coarse ones are kept apart.
 VECTOR_INLINE void add_sector(Tile *tile, const Group *group, Variant variant, int sector, int x, int y,
-                              vfloat part, const vfloat blurred[GROUP_PLANES], vfloat sums[GROUP_PLANES]) {
-    UNROLLED_FOR (int plane = 0; plane < variant.planes; plane++) {
-        if (!variant.is_coarse)
-            sums[plane] += part * blurred[plane];
-        else if (plane < group->count)
-            add_to(&tile->coarse[group->values[plane]][y][sector][x], part * blurred[plane]);
-    }
-}
-
-VECTOR_INLINE void add_sums(Tile *tile, const Group *group, Variant variant, int x, int y,
-                            vfloat sums[TAP_ROWS][GROUP_PLANES]) {
+                              vfloat part, const vfloat blurred[GROUP_PLANES]) {
     UNROLLED_FOR (int plane = 0; plane < variant.planes; plane++)
-        if (!variant.is_coarse && plane < group->count)
-            UNROLLED_FOR (int row = 0; row < TAP_ROWS; row++)
-                add_to(&tile->sums[group->values[plane]][y + row][x], sums[row][plane]);
-}
-
-// Whether what is unoccluded must be known in every sector, and one cell beyond the slice's light.
-VECTOR_INLINE bool needs_surroundings(const Tile *tile, const TileSlice *slice) {
-    return slice->has_highlights || (tile->level && enlarges_each_slice(tile));
+        if (plane < group->count)
+            add_to(variant.is_coarse ? &tile->coarse[group->values[plane]][y][sector][x]
+                                     : &tile->sums[group->values[plane]][y][x],
+                   part * blurred[plane]);
 }
 
 // `sources` has a bit for each of the kernel's source rows that holds samples.
@@ -225,7 +153,6 @@ VECTOR_INLINE void lead_block(Tile *tile, const TileSlice *slice, const Group *g
     bool surroundings = needs_surroundings(tile, slice), any = false;
     LitBlock *block = &tile->blocks[tile->block_count];
     *block = (LitBlock){(uint8_t)x, (uint8_t)y};
-    vfloat sums[TAP_ROWS][GROUP_PLANES] = {0};
     for (int sector = 0; sector < SECTORS; sector++) {
         uint32_t rows = sources & kernel->source_rows[sector];
         if (!surroundings &&
@@ -258,62 +185,25 @@ VECTOR_INLINE void lead_block(Tile *tile, const TileSlice *slice, const Group *g
             }
             if (slice->has_more_groups || slice->has_highlights)
                 vstore(&tile->visible[y + row][sector][x], part);
-            add_sector(tile, group, variant, sector, x, y + row, part, blurred[row], sums[row]);
+            add_sector(tile, group, variant, sector, x, y + row, part, blurred[row]);
         }
     }
     if (!any)
         return;
     tile->block_count++;
     (variant.is_coarse ? tile->lit_cells : tile->visible_rows)[x / LANES] |= (uint64_t)3 << y;
-    add_sums(tile, group, variant, x, y, sums);
     for (int row = 0; !variant.is_coarse && row < TAP_ROWS; row++)
         note_if_closed(tile, x, y + row, open_sum(tile, x, y + row));
 }
 
-// For each column of vectors, the window's rows that have samples within reach of it; and the rows of cells
-// that they light and that are needed. Returns the latter for all the columns.
-static uint64_t find_sources(const Tile *tile, Extent extent, int reach, RowSet *sources, uint64_t *lit) {
-    int first, end;
-    columns_near(tile, extent, reach, &first, &end);
-    memset(lit, 0, sizeof(TileRows));
-    uint64_t all = 0;
-    for (int x = first; x < end; x += LANES) {
-        uint64_t needed = (tile->level ? tile->needed_cells : tile->open_rows)[x / LANES];
-        RowSet found = 0;
-        for (RowSet rows = needed ? extent.rows : 0; rows;) {
-            RowSet bit = rows & -rows;
-            vfloat least, greatest;
-            span_extremes(&tile->window[0][row_take(&rows)][tile->origin + x], reach, &least, &greatest);
-            found |= vany(greatest > 0) ? bit : 0;
-        }
-        sources[x / LANES] = found;
-        for (int spread = 0; spread < 2 * reach;) {
-            int step = min_int(spread + 1, 2 * reach - spread);
-            found |= found >> step;
-            spread += step;
-        }
-        needed &= (uint64_t)(found >> (WINDOW_TOP - reach));
-        all |= lit[x / LANES] = (needed | needed >> 1) & 0x5555555555555555U; // the first of each pair
-    }
-    return all;
-}
-
 VECTOR_INLINE void lead(Tile *tile, const TileSlice *slice, const Group *group, Variant variant) {
-    int reach = slice->weights.kernel->reach, blended = -1;
-    RowSet sources[MOST_COLUMNS];
-    TileRows lit;
+    int reach = slice->weights.kernel->reach, blended = -1, count = tile->block_count;
     tile->block_count = 0;
-    memset(tile->visible_rows, 0, sizeof tile->visible_rows);
-    for (uint64_t rows =
-             find_sources(tile, slice->extent, reach + needs_surroundings(tile, slice), sources, lit);
-         rows; rows &= rows - 1) {
-        for (int x = 0, y = __builtin_ctzll(rows); x < tile->cells.width; x += LANES) {
-            if (!(lit[x / LANES] >> y & 1))
-                continue;
-            Brush brush = brush_at(tile, &slice->weights, variant.varies, x, y, &blended);
-            lead_block(tile, slice, group, variant, &brush, x, y,
-                       (uint32_t)(sources[x / LANES] >> (WINDOW_TOP + y - reach)));
-        }
+    for (int index = 0; index < count; index++) {
+        int x = tile->blocks[index].x, y = tile->blocks[index].y;
+        Brush brush = brush_at(tile, &slice->weights, variant.varies, x, y, &blended);
+        lead_block(tile, slice, group, variant, &brush, x, y,
+                   (uint32_t)(tile->sources[x / LANES] >> (WINDOW_TOP + y - reach)));
     }
 }
 
@@ -322,7 +212,7 @@ VECTOR_INLINE void follow(Tile *tile, const TileSlice *slice, const Group *group
     for (const LitBlock *block = tile->blocks; block < tile->blocks + tile->block_count; block++) {
         int x = block->x, y = block->y;
         Brush brush = brush_at(tile, &slice->weights, variant.varies, x, y, &blended);
-        vfloat sums[TAP_ROWS][GROUP_PLANES] = {0}, blurred[TAP_ROWS][GROUP_PLANES];
+        vfloat blurred[TAP_ROWS][GROUP_PLANES];
         for (int sector = 0; sector < SECTORS; sector++) {
             if (block->taps[sector][0] == block->taps[sector][1])
                 continue;
@@ -330,9 +220,8 @@ VECTOR_INLINE void follow(Tile *tile, const TileSlice *slice, const Group *group
                       variant.planes, blurred);
             UNROLLED_FOR (int row = 0; row < TAP_ROWS; row++)
                 add_sector(tile, group, variant, sector, x, y + row,
-                           vload(&tile->visible[y + row][sector][x]), blurred[row], sums[row]);
+                           vload(&tile->visible[y + row][sector][x]), blurred[row]);
         }
-        add_sums(tile, group, variant, x, y, sums);
     }
 }
 
@@ -354,15 +243,14 @@ ADD_GROUP(lead_five, lead, 5)
 ADD_GROUP(follow_three, follow, 3)
 ADD_GROUP(follow_six, follow, 6)
 
-void SIMD(tile_add_group)(Tile *tile, const TileSlice *slice, const Group *group) {
-    if (group->with_coverage && slice->has_highlights && tile->level) {
+void SIMD(tile_blur_group)(Tile *tile, const TileSlice *slice, const Group *group) {
+    if (!group->with_coverage) {
+        (group->count <= 3 ? follow_three : follow_six)(tile, slice, *group);
+        return;
+    }
+    if (slice->has_highlights && tile->level) {
         memset(tile->passing, 0, sizeof tile->passing[0] * (size_t)tile->cells.height);
         memset(tile->unoccluded, 0, sizeof tile->unoccluded[0] * (size_t)tile->cells.height);
     }
-    if (group->with_coverage)
-        (group->count <= 2 ? lead_two : group->count <= 4 ? lead_four : lead_five)(tile, slice, *group);
-    else
-        (group->count <= 3 ? follow_three : follow_six)(tile, slice, *group);
-    for (int plane = 0; tile->block_count && plane < group->count; plane++)
-        *(tile->level ? &tile->coarse_summed : &tile->summed) |= value_bit(group->values[plane]);
+    (group->count <= 2 ? lead_two : group->count <= 4 ? lead_four : lead_five)(tile, slice, *group);
 }

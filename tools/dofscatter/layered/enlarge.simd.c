@@ -1,7 +1,7 @@
 // Brings a coarse level's sums to the tile's pixels.
 #include "tile.h"
 
-enum { TOGETHER = LANES == 16 ? 2 : 1 }; // planes whose cells fit the registers
+enum { TOGETHER = LANES == 16 ? 3 : 1 }; // planes whose cells fit the registers
 
 // Where a vector of pixels lies among the cells of a row.
 typedef struct {
@@ -87,7 +87,7 @@ VECTOR_INLINE void cover_column(Tile *tile, Samples samples, bool is_proportiona
     Descent coverages = DESCENT_START, others = DESCENT_START;
     for (; rows; rows &= rows - 1) {
         int y = __builtin_ctzll(rows);
-        vfloat down = descend(tile, tile->coverage, columns, y, &coverages), open = {0};
+        vfloat down = descend(tile, tile->coverage, columns, y, &coverages), open = {0}, covered = {0};
         if (samples != SAMPLES_HIDDEN)
             descend(tile, tile->opacity, columns, y, &others);
         UNROLLED_FOR (int sector = 0; sector < SECTORS; sector++) {
@@ -98,7 +98,10 @@ VECTOR_INLINE void cover_column(Tile *tile, Samples samples, bool is_proportiona
                                           : visible_part(tile, samples, sector, x, y, coverage, other);
             vstore(&tile->visible[y][sector][x], part);
             open += cover(tile, sector, x, y, part * coverage);
+            covered += part * coverage;
         }
+        if (tile->is_balanced)
+            add_to(&tile->sums[tile->surfaces->value_count][y][x], covered * (1.0f / SECTORS));
         note_if_closed(tile, x, y, open);
     }
 }
@@ -181,6 +184,10 @@ void SIMD(tile_add_level)(Tile *tile, Samples samples) {
     if (is_proportional)
         find_coverage_factors(tile, tile->passing);
     tile->summed |= tile->coarse_summed;
+    if (tile->is_balanced) { // the weight is then in proportion to the coverage, and has been added with it
+        scale_cells(tile, tile->coarse[tile->surfaces->value_count], NULL);
+        tile->coarse_summed &= ~value_bit(tile->surfaces->value_count);
+    }
     while (tile->coarse_summed) {
         int values[TOGETHER], count = 0;
         while (count < TOGETHER && tile->coarse_summed)
@@ -191,7 +198,8 @@ void SIMD(tile_add_level)(Tile *tile, Samples samples) {
             if (count == TOGETHER)
                 add_column(tile, values, TOGETHER, x, tile->visible_rows[x / LANES]);
             else
-                add_column(tile, values, 1, x, tile->visible_rows[x / LANES]);
+                for (int index = 0; index < count; index++)
+                    add_column(tile, values + index, 1, x, tile->visible_rows[x / LANES]);
         }
         for (int index = 0; index < count; index++)
             scale_cells(tile, tile->coarse[values[index]], NULL);

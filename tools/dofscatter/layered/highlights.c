@@ -234,10 +234,7 @@ static int compare_highlights(const void *first, const void *second) {
 
 Highlights highlights_extract(const Surfaces *surfaces, const Tint *tints, int tint_count) {
     Highlights found = {surfaces, .rows = NEW_ARRAY(HighlightRow, surfaces->patches_down)};
-    bool has_light = false;
-    for (ValueSet left = surfaces->scatter->wanted; left;)
-        has_light |= surfaces->values[value_take(&left)].channel != ALPHA;
-    if (!has_light)
+    if (!(surfaces->scatter->wanted & ~surfaces->mattes))
         return found;
     SummedTable light =
         summed_table_new(surfaces->patches_across, surfaces->patches_down, 1, read_patch_light, surfaces);

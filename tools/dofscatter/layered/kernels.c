@@ -88,9 +88,7 @@ static float part_on_side(int offset, bool positive) {
 
 // Of the light that goes to the cell at this offset.
 static float sector_weight(const Kernel *kernel, const Drawing *drawing, int sector, int x, int y) {
-    int side = kernel->slice < 0 && !kernel->is_box
-                   ? -1
-                   : 1; // in front of focus, the lens's right half lights the left
+    int side = is_turned(kernel) ? -1 : 1;
     if (max_int(abs(x), abs(y)) > drawing->reach)
         return 0;
     return drawing->weights[y + drawing->reach][x + drawing->reach] * part_on_side(side * x, sector & 1) *
@@ -147,6 +145,16 @@ static float *table_new(const Kernel *kernel, const Drawing *drawing) {
     return table;
 }
 
+static void fill_quadrants(Kernel *kernel, const Drawing *drawing) {
+    kernel->is_small = true;
+    for (int quadrant = 0; quadrant < SECTORS; quadrant++)
+        for (int y = 0; y <= kernel->reach; y++)
+            for (int x = 0; x <= kernel->reach; x++)
+                kernel->quadrants[quadrant][y][x] =
+                    sector_weight(kernel, drawing, is_turned(kernel) ? quadrant ^ 3 : quadrant,
+                                  quadrant & 1 ? x : -x, quadrant & 2 ? y : -y);
+}
+
 static Kernel *kernel_new(const Kernels *kernels, int slice, Samples samples) {
     Kernel *kernel = NEW(Kernel);
     kernel->slice = slice;
@@ -161,8 +169,14 @@ static Kernel *kernel_new(const Kernels *kernels, int slice, Samples samples) {
     else
         draw_at_node(kernels, kernel, 0, &drawing);
     list_taps(kernel, &drawing, kernels->row_stride);
-    if (!kernel->varies)
-        kernel->tables[0] = table_new(kernel, &drawing);
+    if (kernel->varies)
+        return kernel;
+    const float *table = kernel->tables[0] = table_new(kernel, &drawing);
+    kernel->is_balanced = true;
+    for (int sector = 0; sector < SECTORS; sector++)
+        kernel->is_balanced &= fabsf(table[TAP_ROWS * sector_entry(kernel, sector)] * SECTORS - 1) < 1e-6f;
+    if (!kernel->level && kernel->reach <= SMALL_REACH)
+        fill_quadrants(kernel, &drawing);
     return kernel;
 }
 

@@ -12,8 +12,9 @@
 #include "slices.h"
 
 enum {
-    SECTORS = 4,  // bit 0 of the index is the lens's right half, bit 1 its lower half
-    TAP_ROWS = 2, // that are blurred together, since loads and not sums limit the speed
+    SECTORS = 4,     // bit 0 of the index is the lens's right half, bit 1 its lower half
+    TAP_ROWS = 2,    // that are blurred together, since loads and not sums limit the speed
+    SMALL_REACH = 3, // up to which a kernel at level 0 is also kept in the form of quadrants
     MOST_SOURCE_ROWS = 2 * MOST_KERNEL_REACH + TAP_ROWS,
     MOST_TAPS = SECTORS * (MOST_KERNEL_REACH + 1) * (MOST_KERNEL_REACH + TAP_ROWS),
     MOST_WEIGHTS = TAP_ROWS * (MOST_TAPS + SECTORS * (MOST_SOURCE_ROWS + 1)) + SIMD_MOST_LANES
@@ -24,14 +25,24 @@ enum {
 typedef struct {
     int slice, level, reach;
     bool is_box, varies;
+    bool is_balanced;              // each sector has a quarter of the weight
     uint32_t source_rows[SECTORS]; // a bit for each that has taps
     uint16_t row_starts[SECTORS][MOST_SOURCE_ROWS + 1];
     int tap_count, entry_count;
     int offsets[MOST_TAPS]; // from the cell being lit to the cell that lights it
     int8_t places[MOST_TAPS][2];
+    // By the side that the light comes from, as for a sector behind focus, and by its distance down and
+    // across.
+    bool is_small;
+    float quadrants[SECTORS][SMALL_REACH + 1][SMALL_REACH + 1];
     // For each node, once it is needed: TAP_ROWS weights for each tap, and then for each sum of taps.
     _Atomic(float *) *tables;
 } Kernel;
+
+// In front of focus, the lens's right half lights the left.
+static inline bool is_turned(const Kernel *kernel) {
+    return kernel->slice < 0 && !kernel->is_box;
+}
 
 // Where a table has the sum of a sector's taps in one source row.
 static inline int row_entry(const Kernel *kernel, int sector, int row) {

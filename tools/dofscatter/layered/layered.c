@@ -77,6 +77,12 @@ static void add_highlights(Painter *painter, Samples samples) {
     (tile, list->items[index], painter->tint, painter->layers->tints[painter->tint].values, samples);
 }
 
+static void add_group(Tile *tile, const TileSlice *slice, const Group *group) {
+    (slice->weights.kernel->is_small ? SIMD(tile_blur_small) : SIMD(tile_blur_group))(tile, slice, group);
+    for (int plane = 0; tile->block_count && plane < group->count; plane++)
+        *(tile->level ? &tile->coarse_summed : &tile->summed) |= value_bit(group->values[plane]);
+}
+
 static void add_slice(Painter *painter, int number, Samples samples, bool is_last) {
     const Layers *layers = painter->layers;
     Tile *tile = &painter->tile;
@@ -89,14 +95,16 @@ static void add_slice(Painter *painter, int number, Samples samples, bool is_las
         highlights_find(&layers->highlights, number, tile->box, &painter->highlights);
     TileSlice slice = {kernels_find(layers->kernels[painter->tint], number, samples, tile->box), samples,
                        samples != SAMPLES_HIDDEN && painter->highlights.count, values, extent};
-    SIMD(tile_add_group)(tile, &slice, &group);
+    tile->is_balanced &= slice.weights.kernel->is_balanced;
+    SIMD(tile_find_blocks)(tile, &slice);
+    add_group(tile, &slice, &group);
     if (samples == SAMPLES_VISIBLE && !is_last)
         SIMD(tile_pass_slice)(tile, extent);
     int planes = group.count;
     while (values && tile->block_count) {
         group = take_group(&layers->surfaces, &values, false);
         load_window(painter, number, samples, group, tile->window);
-        SIMD(tile_add_group)(tile, &slice, &group);
+        add_group(tile, &slice, &group);
         planes = max_int(planes, group.count);
     }
     SIMD(clear_window)(tile->window, planes, extent);
@@ -131,6 +139,7 @@ static void add_level(Painter *painter, int level, SliceSet range, Samples sampl
              slices = (present[samples] | occluded) & range;
     if (!slices)
         return;
+    tile->is_balanced = true;
     if (level)
         SIMD(tile_start_level)(tile);
     Extent beyond = {0};
@@ -201,6 +210,7 @@ static void paint_frame(const Layers *layers) {
     const Surfaces *surfaces = &layers->surfaces;
     Box frame = {0, 0, surfaces->width, surfaces->height};
     int across = divide_up(frame.width, TILE_WIDTH), count = across * divide_up(frame.height, TILE_HEIGHT);
+    int run = clamp_int(count / (32 * threads_count()), 1, 4); // neighbours share their surroundings
 #pragma omp parallel num_threads(min_int(count, threads_count()))
     {
         Painter *painter = NEW(Painter);
@@ -209,7 +219,7 @@ static void paint_frame(const Layers *layers) {
         painter->tile.surfaces = surfaces;
         painter->tile.sums = NEW_ARRAY(SumPlane, surfaces->value_count + 1);
         painter->tile.coarse = NEW_ARRAY(CoarsePlane, surfaces->value_count + 1);
-#pragma omp for schedule(dynamic) nowait
+#pragma omp for schedule(dynamic, run) nowait
         for (int index = 0; index < count; index++)
             paint_tile(painter,
                        box_intersection(frame, (Box){index % across * TILE_WIDTH,

@@ -4,6 +4,9 @@
 #include "slices.h"
 
 enum { MOST_STRIP_ROWS = 4 };
+// A box has more rows than the processor can follow by itself. Boxes are taken from left to right, so each
+// asks for the pixels of the next.
+enum { PREFETCH_AHEAD = 128 };
 
 // A vector of pixels in each of `height` rows. At level 0 that is one row, which is stored as it is. At other
 // levels the rows are summed into the rows of cells above and below them.
@@ -59,15 +62,20 @@ VECTOR_INLINE vfloat front_share(const PixelStrip *strip, int row) {
     return load_number(strip->patch->back->shares, strip, row, PART_ONE);
 }
 
-VECTOR_INLINE vfloat load_back(const PixelStrip *strip, int row, int value) {
-    return vload(strip->patch->back->values[strip->rows[row]] + value * PATCH + strip->x);
+VECTOR_INLINE const float *back_values(const PixelStrip *strip, int row, int value) {
+    return strip->patch->back->values[strip->rows[row]] + value * PATCH + strip->x;
+}
+
+VECTOR_INLINE bool has_mixed_rows(const PixelStrip *strip) {
+    return strip->patch->mixed_rows >> strip->rows[0] & ((1 << strip->height) - 1);
 }
 
 VECTOR_INLINE void sample_beyond(const PixelStrip *strip, float slice) {
     vfloat samples[MOST_STRIP_ROWS];
+    bool is_whole = (float)strip->patch->nearest[SAMPLES_VISIBLE] >= slice;
     FOR_STRIP_ROWS (strip)
-        samples[row] = part_beyond(front_position(strip, row), slice);
-    if (strip->patch->is_mixed)
+        samples[row] = is_whole ? vsplat(1) : part_beyond(front_position(strip, row), slice);
+    if (!is_whole && has_mixed_rows(strip))
         FOR_STRIP_ROWS (strip)
             samples[row] =
                 vmix(part_beyond(back_position(strip, row), slice), samples[row], front_share(strip, row));
@@ -85,7 +93,7 @@ VECTOR_INLINE void sample_hidden(const PixelStrip *strip, float slice, const Gro
         put(strip, 0, weights);
     for (int plane = group->with_coverage; plane < group->count; plane++) {
         FOR_STRIP_ROWS (strip)
-            samples[row] = weights[row] * load_back(strip, row, group->values[plane]);
+            samples[row] = weights[row] * vload(back_values(strip, row, group->values[plane]));
         put(strip, plane, samples);
     }
 }
@@ -121,9 +129,13 @@ VECTOR_INLINE void put_value(const Surfaces *surfaces, const PixelStrip *strip, 
                              bool is_mixed, int plane, int value) {
     vfloat samples[MOST_STRIP_ROWS];
     FOR_STRIP_ROWS (strip) {
-        samples[row] = factors->own[row] * vload(surfaces->values[value].pixels + strip->at[row] + strip->x);
-        if (is_mixed)
-            samples[row] += factors->back[row] * load_back(strip, row, value);
+        const float *own = surfaces->values[value].pixels + strip->at[row] + strip->x;
+        __builtin_prefetch(own + PREFETCH_AHEAD, 0, 2);
+        samples[row] = factors->own[row] * vload(own);
+        if (!is_mixed)
+            continue;
+        __builtin_prefetch(back_values(strip, row, value + GROUP_PLANES)); // for the next group
+        samples[row] += factors->back[row] * vload(back_values(strip, row, value));
     }
     put(strip, plane, samples);
 }
@@ -198,7 +210,7 @@ VECTOR_INLINE void sample_strip(const Surfaces *surfaces, PixelStrip strip, floa
             sample_deep(surfaces, &strip, slice, samples, group);
         else if (samples == SAMPLES_BEYOND)
             sample_beyond(&strip, slice);
-        else if (strip.patch->is_mixed)
+        else if (has_mixed_rows(&strip))
             sample_visible(surfaces, &strip, slice, group, true);
         else
             sample_visible(surfaces, &strip, slice, group, false);

@@ -285,9 +285,24 @@ VECTOR_INLINE RowSet fetch_block(const StoredSlice *stored, const Group *group, 
     return rows;
 }
 
+VECTOR_INLINE void prefetch_block(const StoredSlice *stored, const Group *group) {
+    int row_size = (1 + __builtin_popcountll(stored->values)) * BLOCK_WIDTH;
+    for (int plane = 0; stored->rows && plane < group->count; plane++) {
+        int place = stored_place(stored, group, plane);
+        for (unsigned rows = place < 0 ? 0 : stored->rows; rows; rows &= rows - 1)
+            __builtin_prefetch(stored->cells + __builtin_ctz(rows) * row_size + place);
+    }
+}
+
 Extent SIMD(slice_fetch)(const StoredSlices *stored, const SlicePlanes *planes, Box box, const Cells *to) {
     const StoredLevel *grid = &stored->levels[planes->level];
     Box under = blocks_under(grid, box);
+    for (int row = under.y; row < under.y + under.height; row++) // the last column is new to this tile
+        for (int column = max_int(under.x + under.width - 2, under.x); column < under.x + under.width;
+             column++)
+            prefetch_block(stored_slice(&grid->sides[planes->slice > 0][row * grid->blocks_across + column],
+                                        planes->slice, planes->samples),
+                           &planes->group);
     Extent extent = NO_EXTENT;
     for (int row = under.y; row < under.y + under.height; row++) {
         int first = row == under.y ? 0 : row * BLOCK_HEIGHT - box.y,

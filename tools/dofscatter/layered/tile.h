@@ -65,6 +65,7 @@ typedef struct {
     TileRows open_rows, visible_rows, clear_rows, sealed_rows; // clear rows are wholly visible
     TileRows needed_cells, lit_cells;
     RowSet beyond_some[MOST_COLUMNS], beyond_all[MOST_COLUMNS]; // window rows, around each column of vectors
+    RowSet sources[MOST_COLUMNS];                               // likewise those that have the slice
     LitBlock blocks[MOST_COLUMNS * TILE_HEIGHT / TAP_ROWS];
     int block_count;
 
@@ -75,6 +76,7 @@ typedef struct {
     int level, margin, origin;
     Box cells;
     Samples samples;
+    bool is_balanced; // all its kernels so far are
 } Tile;
 
 // The slice that is being added.
@@ -90,6 +92,11 @@ static inline bool enlarges_each_slice(const Tile *tile) {
     return tile->surfaces->deep && tile->samples != SAMPLES_HIDDEN;
 }
 
+// Whether what is unoccluded must be known in every sector, and one cell beyond the slice's light.
+static inline bool needs_surroundings(const Tile *tile, const TileSlice *slice) {
+    return slice->has_highlights || (tile->level && enlarges_each_slice(tile));
+}
+
 // Opens all of the tile, for one tint.
 SIMD_KERNEL(void, tile_start, (Tile * tile));
 // Divides the values by their weight.
@@ -103,8 +110,13 @@ SIMD_KERNEL(void, tile_scan_beyond, (Tile * tile, Extent extent));
 // Takes the slice in the window out of `beyond`.
 SIMD_KERNEL(void, tile_pass_slice, (Tile * tile, Extent extent));
 SIMD_KERNEL(void, clear_window, (WindowPlane * planes, int count, Extent extent));
-// Blurs the window and adds it. The group with the coverage must come first, and decides what is visible.
-SIMD_KERNEL(void, tile_add_group, (Tile * tile, const TileSlice *slice, const Group *group));
+// Lists the blocks that the slice in the window may light, and that are needed.
+SIMD_KERNEL(void, tile_find_blocks, (Tile * tile, const TileSlice *slice));
+// Blurs the window there, and adds it. The group with the coverage must come first: it decides what is
+// visible, and drops the blocks that get nothing.
+SIMD_KERNEL(void, tile_blur_group, (Tile * tile, const TileSlice *slice, const Group *group));
+// The same for a small kernel.
+SIMD_KERNEL(void, tile_blur_small, (Tile * tile, const TileSlice *slice, const Group *group));
 
 // Finds the cells of a coarse level that open pixels need.
 SIMD_KERNEL(void, tile_start_level, (Tile * tile));

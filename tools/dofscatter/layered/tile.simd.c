@@ -33,6 +33,8 @@ VECTOR_INLINE vint find_enclosed(const Tile *tile, int x, int y) {
     const DefocusScene *scene = tile->surfaces->scene;
     ptrdiff_t stride = scene->radius.stride, at = (tile->box.y + y) * stride + tile->box.x + x;
     float most = ENCLOSED_RADIUS / tile->surfaces->extent;
+    if (!vany(vload(scene->radius.pixels + at) <= most))
+        return (vint){0};
     vfloat open = open_sum(tile, x, y);
     vint gap = (open > SLIGHT_GAP * SECTORS) & (open < SECTORS), seam = gap & (open < WIDEST_SEAM * SECTORS);
     if (!vany(gap))

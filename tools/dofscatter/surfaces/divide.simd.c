@@ -10,7 +10,7 @@ VECTOR_INLINE void make_recipe(const Estimate sides[2], vint from_backdrop, vflo
                                vfloat gain, Recipe *recipe) {
     vfloat of_back = (1 - gain * (1 - share)) * dimming, of_front = -gain * share;
     recipe->backdrop = vkeep(from_backdrop, of_back);
-    for (int index = 0; index < NEIGHBOURS; index++)
+    UNROLLED_FOR (int index = 0; index < NEIGHBOURS; index++)
         recipe->neighbours[index] =
             of_front * sides[0].weights[index] + vkeep(~from_backdrop, of_back * sides[1].weights[index]);
     recipe->neighbours[NEIGHBOURS / 2] += gain;
@@ -53,16 +53,22 @@ void SIMD(divide_pixel)(const Surfaces *surfaces, ptrdiff_t at, const Estimate s
     }
     if (!has_payload(surfaces))
         return;
-    Recipe light, matte;
-    make_recipe(sides, source->from_backdrop, source->dimming, *share, gain, &light);
-    make_recipe(sides, source->from_backdrop, vsplat(1), *share, gain, &matte);
-    for (int index = surfaces->own_count; index < surfaces->value_count; index++) {
-        const Value *value = &surfaces->values[index];
-        const Recipe *recipe = value->channel == ALPHA ? &matte : &light;
-        vfloat sum = follow_recipe(recipe, value->pixels + at, surfaces->stride);
-        if (source->backdrop)
-            sum += recipe->backdrop * source->backdrop->values[index];
-        float *to = split->back + index * PATCH;
-        vstore(to, vselect(lanes & vis_finite(sum), sum * limits[value->channel], vload(to)));
+    for (int is_matte = 0; is_matte < 2; is_matte++) {
+        ValueSet values = is_matte ? surfaces->mattes : ~surfaces->mattes;
+        values &= value_bit(surfaces->value_count) - value_bit(surfaces->own_count);
+        if (!values)
+            continue;
+        Recipe recipe;
+        make_recipe(sides, source->from_backdrop, is_matte ? vsplat(1) : source->dimming, *share, gain,
+                    &recipe);
+        while (values) {
+            int index = value_take(&values);
+            const Value *value = &surfaces->values[index];
+            vfloat sum = follow_recipe(&recipe, value->pixels + at, surfaces->stride);
+            if (source->backdrop)
+                sum += recipe.backdrop * source->backdrop->values[index];
+            float *to = split->back + index * PATCH;
+            vstore(to, vselect(lanes & vis_finite(sum), sum * limits[value->channel], vload(to)));
+        }
     }
 }

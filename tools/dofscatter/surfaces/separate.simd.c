@@ -3,6 +3,7 @@
 
 // A backdrop that will be blurred this much, and twice and four times this, serves two, four and eight rows.
 #define COARSE_BACKDROP 5.0f
+enum { SEARCH_ROWS = 8 };
 
 // An edge between two surfaces that are both blurred this much, and neither twice as much as the other, looks
 // the same whichever of them its mixed pixels go to. That fails beside something GLARE times as bright as is
@@ -13,6 +14,7 @@
 // The search for a backdrop, as it goes down a column of vectors.
 typedef struct {
     Backdrop backdrop;
+    vint kept;           // the lanes in which it was found, whether or not it lies behind the current row
     vfloat front_radius; // that it was sought behind
 } Search;
 
@@ -101,21 +103,32 @@ VECTOR_INLINE bool update_search(const Surfaces *surfaces, const Patch *patch, i
                                  const Split *split, Outlook *outlook, Search *search) {
     Backdrop *backdrop = &search->backdrop;
     vfloat beyond = split->front_radius + silhouette_jump(split->front_radius);
-    vint still_good = {0};
-    if (y % 8) {
+    vint wanted = beyond < patch->farthest_back, still_good = {0};
+    vfloat front = split->front_radius;
+    if (y % SEARCH_ROWS) {
         // Skipping this row lets one search serve twice `run` rows, which only a wide enough blur hides.
         int run = 1 << __builtin_ctz((unsigned)y);
-        vint blurred = vabs(backdrop->radius) > COARSE_BACKDROP * (float)run;
-        vint serves = backdrop->found & blurred & (backdrop->radius > beyond);
+        vint serves = search->kept & (vabs(backdrop->radius) > COARSE_BACKDROP * (float)run) &
+                      (backdrop->radius > beyond);
         // Away from silhouettes, a search that found nothing is not repeated in the very next row.
-        vint still_absent = ~backdrop->found & ~split->edge & vsplat_int(y % 2 ? -1 : 0);
-        still_good = same_surface(split->front_radius, search->front_radius) & (serves | still_absent);
+        vint still_absent = ~search->kept & ~split->edge & vsplat_int(y % 2 ? -1 : 0);
+        still_good = same_surface(front, search->front_radius) & (serves | still_absent);
+    } else {
+        // Lanes that show a blurred backdrop now get ready for what comes in front of it in the next rows.
+        const float *eroded = plane_row(&surfaces->eroded, y) + x;
+        vfloat nearest =
+            vmin(vload(eroded + 2 * surfaces->stride), vload(eroded + (SEARCH_ROWS - 3) * surfaces->stride));
+        front = vselect(~wanted & (vabs(front) > 2 * COARSE_BACKDROP), nearest, front);
+        search->kept = (vint){0};
     }
-    vint sought = ~still_good & (beyond < patch->farthest_back);
-    backdrop->found &= still_good;
-    search->front_radius = vselect(still_good, search->front_radius, split->front_radius);
-    vfloat sought_beyond = vselect(sought, beyond, vsplat(INFINITY));
-    bool changed = vany(sought) && SIMD(find_backdrop)(surfaces, x, y, &sought_beyond, outlook, backdrop);
+    vfloat bar = front + silhouette_jump(front);
+    vint sought = ~still_good & (bar < patch->farthest_back);
+    search->front_radius = vselect(sought, front, search->front_radius);
+    bar = vselect(sought, bar, vsplat(INFINITY));
+    backdrop->found = search->kept;
+    bool changed = vany(sought) && SIMD(find_backdrop)(surfaces, x, y, &bar, outlook, backdrop);
+    search->kept = backdrop->found;
+    backdrop->found &= wanted;
     take_plates(surfaces->scatter, y * surfaces->stride + x, beyond, backdrop);
     return changed || surfaces->scatter->plate_count;
 }
@@ -249,7 +262,7 @@ VECTOR_INLINE bool separate_row(Separation *work, int y, int16_t *front_row) {
         vstore_int16(&work->back.positions[y][x], back * POSITION_ONE);
         vstore_int16(&work->back.shares[y][x], parts);
         has_back |= vany(back > front);
-        work->patch->is_mixed |= vany(parts < PART_ONE);
+        work->patch->mixed_rows |= (uint16_t)(vany(parts < PART_ONE) << y);
         has_edge |= vany(split.edge);
     }
     if (work->backdrop_changed)
@@ -304,6 +317,18 @@ static void keep_rows(Separation *work, Samples samples) {
     work->patch->rows[samples] = memcpy(room_take(work->room, size), rows + nearest + LAST_SLICE, size);
 }
 
+// A column of patches has more rows than the processor can follow by itself.
+VECTOR_INLINE void prefetch_ahead(const Surfaces *surfaces, ptrdiff_t corner, int height, bool has_edges) {
+    for (int y = 0; y < height; y++) {
+        ptrdiff_t at = corner + y * surfaces->stride + 3 * PATCH;
+        __builtin_prefetch(surfaces->scene->radius.pixels + at, 0, 2);
+        for (int value = has_edges ? 0 : surfaces->own_count; value < surfaces->value_count; value++)
+            __builtin_prefetch(surfaces->values[value].pixels + at, 0, 2);
+        if (has_edges)
+            __builtin_prefetch(surfaces->eroded.pixels + at, 0, 2);
+    }
+}
+
 void SIMD(separate_patch)(const Surfaces *surfaces, int column, int row, Room *room) {
     Separation work;
     Patch *patch = work.patch = patch_at(surfaces, column, row);
@@ -321,9 +346,11 @@ void SIMD(separate_patch)(const Surfaces *surfaces, int column, int row, Room *r
         patch->values[SAMPLES_VISIBLE] |=
             (ValueSet)any_is_set(surfaces->values[value].pixels + corner, height, surfaces->stride) << value;
 
+    bool has_edges = patch->farthest_back > patch->least_radius;
+    prefetch_ahead(surfaces, corner, height, has_edges);
     PatchRow *front = room_take(room, PATCH * sizeof(PatchRow));
     patch->front = (const PatchRow *)front;
-    if (patch->farthest_back > patch->least_radius) {
+    if (has_edges) {
         separate_rows(&work, height, front);
     } else {
         const float *radii = surfaces->scene->radius.pixels + corner;

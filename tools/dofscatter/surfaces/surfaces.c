@@ -112,6 +112,8 @@ Surfaces surfaces_separate(const Scatter *scatter) {
                          plane_new(width, height, DEFOCUS_BORDER),
                          plane_new(across, down, 0)};
     *surfaces.arena = arena_new(width, height);
+    for (int value = 0; value < subject->count; value++)
+        surfaces.mattes |= subject->values[value].channel == ALPHA ? value_bit(value) : 0;
 
     bool in_parallel = count > 32;
     double start = seconds_now();

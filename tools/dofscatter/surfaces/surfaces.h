@@ -48,7 +48,7 @@ typedef struct {
     float typical;        // the brightness around here
     float fill_distance;  // from which the fill brought anything here
     bool near_light;      // within two pixels of one that the scene lists as claimed
-    bool is_mixed;        // some of its back surface is visible
+    uint16_t mixed_rows;  // a bit for each in which some of the back surface is visible
     int8_t nearest[SAMPLE_KINDS]; // of `slices`
     SliceSet slices[SAMPLE_KINDS];
     const uint16_t *rows[SAMPLE_KINDS]; // for each slice from the nearest on, a bit for each row that has it
@@ -71,6 +71,7 @@ typedef struct {
 
     Patch *patches;
     int patches_across, patches_down;
+    ValueSet mattes;               // and alphas
     SliceSet slices[SAMPLE_KINDS]; // of them all
     Arena *arena;                  // of what they point to, and of whatever else lasts as long
 

@@ -44,6 +44,11 @@ void SIMD(survey_patch)(const Surfaces *surfaces, int column, int row) {
             behind_edges = vselect(dilated - eroded > silhouette_jump(eroded), vmax(behind_edges, dilated),
                                    behind_edges);
 
+            // A patch has more rows than the processor can follow by itself.
+            __builtin_prefetch(scene->radius.pixels + at + 2 * stride + 4 * PATCH);
+            __builtin_prefetch(surfaces->eroded.pixels + at + 4 * PATCH, 1);
+            UNROLLED_FOR (int channel = 0; channel < 3; channel++)
+                __builtin_prefetch(scene->color[channel].pixels + at + 4 * PATCH);
             vfloat color[4];
             load_color(scene, at, color);
             vfloat brightness = brightness_of(color);
