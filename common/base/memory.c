@@ -78,9 +78,12 @@ static void trim_idle(size_t keep_bytes) {
 static Block *map_block(size_t size) {
     // Planes that all began on a huge page would fight over the same cache sets.
     size_t stagger = (size_t)(pool.mappings++ % 31) * 11 * ALIGNMENT;
+    // The header lies before the first huge page, so that the threads which fill the block clear that too.
+    size_t small_pages = 6 * (size_t)PAGE;
     size_t mapped = (stagger + sizeof(Block) + size + ALIGNMENT + PAGE - 1) / PAGE * PAGE;
-    if (mapped % HUGE_PAGE > HUGE_PAGE * 3 / 4)
-        mapped += HUGE_PAGE - mapped % HUGE_PAGE; // one fault instead of hundreds
+    size_t rest = (mapped - small_pages) % HUGE_PAGE;
+    if (rest > HUGE_PAGE * 3 / 4)
+        mapped += HUGE_PAGE - rest; // one fault instead of hundreds
     size_t needed = pool.used_bytes + mapped, limit = memory_limit();
     if (needed > limit) {
         pthread_mutex_unlock(&pool.lock);
@@ -102,7 +105,7 @@ static Block *map_block(size_t size) {
         }
         trim_idle(0);
     }
-    size_t lead = -(uintptr_t)region % HUGE_PAGE;
+    size_t lead = -((uintptr_t)region + small_pages) % HUGE_PAGE;
     if (lead)
         munmap(region, lead);
     munmap(region + lead + mapped, HUGE_PAGE - lead);
