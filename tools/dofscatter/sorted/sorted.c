@@ -21,8 +21,9 @@ typedef struct {
 typedef struct {
     const Surfaces *surfaces;
     Box box;
-    const Tint *tint;
-    int values[4]; // being drawn; the last may be repeated
+    Tint tints[3];
+    const Tint *tint; // being drawn
+    int values[4];    // being drawn; the last may be repeated
     Sample *samples;
     size_t count;
     SplatTile surface, total;
@@ -137,7 +138,7 @@ static void paint_values(Painter *painter, int margin) {
 
 static void paint_tile(Painter *painter, float reach) {
     const Scatter *scatter = painter->surfaces->scatter;
-    Tint tints[3];
+    Tint *tints = painter->tints;
     for (int tint = scatter_tints(scatter, tints) - 1; tint >= 0; tint--) {
         painter->tint = &tints[tint];
         for (ValueSet left = tints[tint].values; left;) {
