@@ -88,9 +88,9 @@ VECTOR_INLINE vfloat enlarged(const Plane *plane, int x, int y) {
 }
 
 // Sets the plane's edges on the way.
-static void blur(Plane *plane) {
+static void blur(Plane *plane, int times) {
     Plane spare = plane_new(plane->width, plane->height, 1);
-    for (int time = 0; time < BLURS; time++) {
+    for (int time = 0; time < times; time++) {
         plane_extend_edges(plane);
         for (int y = 0; y < plane->height; y++)
             for (int x = 0; x < plane->width; x += LANES) {
@@ -134,7 +134,7 @@ VECTOR_INLINE void add_equations(const Plane *from, const Plane *to, const Shift
     }
 }
 
-static void improve(const Plane *from, const Plane *to, Shift *shift) {
+static void improve(const Plane *from, const Plane *to, Shift *shift, int blurs) {
     int width = shift->axes[0].width, height = shift->axes[0].height;
     Plane sums[SUMS];
     planes_new(sums, SUMS, width, height, 1);
@@ -153,7 +153,7 @@ static void improve(const Plane *from, const Plane *to, Shift *shift) {
             }
 #pragma omp for schedule(dynamic)
         for (int sum = 0; sum < SUMS; sum++)
-            blur(&sums[sum]);
+            blur(&sums[sum], blurs);
 #pragma omp for
         for (int y = 0; y < height; y++)
             for (int x = 0; x < width; x += LANES) {
@@ -176,13 +176,74 @@ static void improve(const Plane *from, const Plane *to, Shift *shift) {
         plane_extend_edges(&shift->axes[axis]);
 }
 
+// The shift at `offset` from each place, or at the plane's edge.
+VECTOR_INLINE vfloat shift_beside(const Plane *axis, int x, int y, const int offset[2]) {
+    return vgather(plane_row(axis, clamp_int(y + offset[1], 0, axis->height - 1)),
+                   vclamp_int(vlanes_int() + x + offset[0], 0, axis->width - 1));
+}
+
+// How badly each place fits with the shift of the place at `offset` from it.
+static Plane misfit(const Plane *from, const Plane *to, const Shift *shift, const int offset[2]) {
+    Plane errors = plane_new(shift->axes[0].width, shift->axes[0].height, 1);
+#pragma omp parallel for if (plane_is_large(from))
+    for (int y = 0; y < errors.height; y++)
+        for (int x = 0; x < errors.width; x += LANES) {
+            vfloat right = shift_beside(&shift->axes[0], x, y, offset),
+                   down = shift_beside(&shift->axes[1], x, y, offset);
+            vfloat halves[2] = {0};
+            for (int half = 0; half < 2 && 2 * x + half * LANES < from->width; half++) {
+                int column = 2 * x + half * LANES, row = 2 * y;
+                vfloat own = vload(plane_row(from, row) + column), there[FEATURES];
+                features_at(
+                    to, vlanes() + (float)column + (half ? vzip_high(right, right) : vzip_low(right, right)),
+                    (float)row + (half ? vzip_high(down, down) : vzip_low(down, down)), there);
+                UNROLLED_FOR (int feature = 0; feature < FEATURES; feature++)
+                    halves[half] += vabs(feature_of(own, feature) - there[feature]);
+            }
+            vstore(plane_row(&errors, y) + x, veven(halves[0], halves[1]) + vodd(halves[0], halves[1]));
+        }
+    blur(&errors, BLURS - 1);
+    return errors;
+}
+
+// The sums blend the motions on the two sides of an outline. Here each place takes a neighbour's shift if
+// that fits clearly better.
+static void borrow(const Plane *from, const Plane *to, Shift *shift) {
+    static const int offsets[][2] = {{0, 0}, {3, 0}, {-3, 0}, {0, 3}, {0, -3}};
+    const float margin = 1.03f;
+    Plane errors[COUNT_OF(offsets)];
+    for (int index = 0; index < COUNT_OF(offsets); index++)
+        errors[index] = misfit(from, to, shift, offsets[index]);
+    Shift chosen;
+    planes_new(chosen.axes, 2, errors->width, errors->height, 1);
+#pragma omp parallel for if (plane_is_large(from))
+    for (int y = 0; y < errors->height; y++)
+        for (int x = 0; x < errors->width; x += LANES) {
+            vfloat least = vsplat(__builtin_inff()), best[2] = {0};
+            for (int index = 0; index < COUNT_OF(offsets); index++) {
+                vfloat error = vload(plane_row(&errors[index], y) + x) * (index ? margin : 1);
+                for (int axis = 0; axis < 2; axis++)
+                    best[axis] = vselect(error < least,
+                                         shift_beside(&shift->axes[axis], x, y, offsets[index]), best[axis]);
+                least = vmin(error, least);
+            }
+            for (int axis = 0; axis < 2; axis++)
+                vstore(plane_row(&chosen.axes[axis], y) + x, best[axis]);
+        }
+    planes_free(errors, COUNT_OF(offsets));
+    planes_free(shift->axes, 2);
+    *shift = chosen;
+    for (int axis = 0; axis < 2; axis++)
+        plane_extend_edges(&shift->axes[axis]);
+}
+
 // The shift from one picture to the other of the same size. `levels` counts this one and the coarser.
-static Shift estimate(const Plane *from, const Plane *to, int levels, int rounds) {
+static Shift estimate(const Plane *from, const Plane *to, int levels, int rounds, bool borrowing) {
     int width = divide_up(from->width, 2), height = divide_up(from->height, 2);
     Shift shift = {{plane_filled(width, height, 1, 0), plane_filled(width, height, 1, 0)}};
     if (levels > 1 && min_int(width, height) >= SMALLEST_SIDE) {
         Plane small_from = words_reduce(from, 2), small_to = words_reduce(to, 2);
-        Shift coarse = estimate(&small_from, &small_to, levels - 1, ROUNDS);
+        Shift coarse = estimate(&small_from, &small_to, levels - 1, ROUNDS, borrowing);
         for (int axis = 0; axis < 2; axis++) {
 #pragma omp parallel for if (plane_is_large(&small_from))
             for (int y = 0; y < height; y++)
@@ -195,7 +256,9 @@ static Shift estimate(const Plane *from, const Plane *to, int levels, int rounds
         plane_free(&small_to);
     }
     for (int round = 0; round < rounds; round++)
-        improve(from, to, &shift);
+        improve(from, to, &shift, BLURS + (levels == MOST_LEVELS));
+    if (borrowing)
+        borrow(from, to, &shift);
     return shift;
 }
 
@@ -239,7 +302,7 @@ static Plane advantage(const Plane *from, const Plane *to, const Shift *shift, f
             }
             vstore(plane_row(&gain, y) + x, veven(halves[0], halves[1]) + vodd(halves[0], halves[1]));
         }
-    blur(&gain);
+    blur(&gain, BLURS);
     return gain;
 }
 
@@ -249,7 +312,7 @@ void SIMD(flow_correct)(const FlowPicture *from, const FlowPicture *to, float to
         *field = plane_filled(from->window.width, from->window.height, 1, 0);
     Plane moved = moved_by(from, to, field);
     // A given field is exact where it is right at all, so the finest level would add only noise.
-    Shift shift = estimate(&from->words, &moved, MOST_LEVELS, given ? 0 : ROUNDS);
+    Shift shift = estimate(&from->words, &moved, MOST_LEVELS, given ? 0 : ROUNDS, !given);
     Plane gain = advantage(&from->words, &moved, &shift, given ? 0.75f : 1.2f);
 #pragma omp parallel for if (plane_is_large(field))
     for (int y = 0; y < field->height; y++)
