@@ -11,6 +11,7 @@ from model import Preset
 from torch import Tensor
 
 PLANES, MIDDLE = BEFORE_CHANNELS + CHANNELS, 10
+SHARES = {"cycles": 1, "aliased": 0.4, "lenstrace": 1.6, "drawn-layers": 0.25, "drawn": 0.2}
 
 
 @dataclass
@@ -23,6 +24,11 @@ class Clip:
     aliasing: float
     one_seed: float
     exposure: float  # that both have been given
+
+    def share(self, side: int) -> float:
+        """How often it is taken for samples of that size."""
+        fits = side <= min(self.reference.shape[1:])
+        return fits * SHARES[self.name.rsplit("-", 1)[0]] * (1 + self.one_seed / 2)
 
     def frames(self, preset: Preset, past: int, future: int, reverse: bool = False) -> list[int]:
         sides = [range(1, self.past + 1), range(self.past + 1, self.past + self.future + 1)][:: -1 if reverse else 1]
@@ -97,9 +103,9 @@ def sample(clip: Clip, preset: Preset, side: int, random: Random) -> tuple[Sampl
         reference = soften(reference, share)
 
     chance, reach = random.random(), [preset.past, preset.future]
-    if chance < 0.14:
+    if chance < 0.17:
         reach = [0, 0]
-    elif chance < 0.26:
+    elif chance < 0.28:
         reach = [random.choice([0, 1, 2, 3, 5]), random.choice([0, 2, 4, 5])]
     elif chance < 0.4:
         reach[random.randrange(2)] = 4

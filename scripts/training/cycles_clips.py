@@ -19,6 +19,8 @@ from cycles_scenes import MIDDLE, build  # noqa: E402
 THEMES = ("hair", "glass", "plants", "night", "room", "hair", "glass", "plain", "night", "plants", "room")
 SAMPLES = (1, 1, 1, 2, 4, 4, 8, 8, 8, 12, 16, 16, 16, 16, 16, 24, 32, 32, 64)
 REACH = 5
+HARD_SEEDS = range(3000, 4000)  # plants under lens and motion blur, and nights with one seed
+WALL_SEEDS = range(2000, 3000)  # sharp, at one sample, before a patterned wall
 
 
 def render(path: Path, frame: int, samples: int, seed: int) -> None:
@@ -49,8 +51,13 @@ def clip(folder: Path, seed: int, validation: bool) -> None:
     size = (192, 128) if validation else (128, 96)
     motion_blur = random.random() < (0.55 if theme == "plants" else 0.15)
     lens_blur = random.random() < (0.7 if motion_blur else 0.1)
-    samples = 1 if theme == "room" and random.random() < 0.4 else random.choice(SAMPLES)
-    one_seed = random.random() < (0.4 if theme == "night" else 0.15)
+    samples = 1 if theme == "room" and random.random() < 0.6 else random.choice(SAMPLES)
+    one_seed = random.random() < (0.5 if theme == "night" else 0.3)
+    if seed in WALL_SEEDS:
+        theme, motion_blur, lens_blur, samples, one_seed = "wall", False, False, 1, False
+    if seed in HARD_SEEDS:
+        motion_blur = lens_blur = seed % 3 > 0
+        theme, samples, one_seed = "plants" if lens_blur else "night", random.choice((8, 16, 16, 32)), not lens_blur
     takes = {folder: (samples, one_seed)}
     if samples > 1 and not (motion_blur or lens_blur):  # with the reference paid for, this costs next to nothing
         takes[folder.with_name(folder.name.replace("cycles", "aliased"))] = (1, False)

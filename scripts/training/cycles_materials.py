@@ -31,13 +31,13 @@ def node(tree: Any, kind: str, inputs: dict[Any, Any] | None = None, **propertie
     return made
 
 
-def pattern(random: Random, tree: Any, coordinates: str = "Object") -> Any:
+def pattern(random: Random, tree: Any, coordinates: str = "Object", finest: float = 14) -> Any:
     """A socket that varies between 0 and 1 over the surface."""
     turn = [random.uniform(0, 3) * (random.random() < 0.3) for _ in range(3)]
     stretch = [between(random, 0.2, 4) if random.random() < 0.2 else 1 for _ in range(3)]
     place = node(tree, "TexCoord").outputs[coordinates]
     place = node(tree, "Mapping", {0: place, 1: (0.013, 0.017, 0.019), 2: turn, 3: stretch}).outputs[0]
-    shared = {"Vector": place, "Scale": between(random, 0.8, 14)}
+    shared = {"Vector": place, "Scale": between(random, 0.8, finest)}
     kind = random.choice(["TexChecker", "TexNoise", "TexNoise", "TexVoronoi", "TexBrick", "TexWave"])
     if kind == "TexNoise":
         noise = node(tree, kind, {**shared, "Detail": random.uniform(0, 5), "Roughness": random.uniform(0.4, 0.8)})
@@ -50,10 +50,13 @@ def pattern(random: Random, tree: Any, coordinates: str = "Object") -> Any:
     return node(tree, kind, shared).outputs[random.choice([0, 1])]
 
 
-def paint(random: Random, tree: Any, chance: float) -> Any:
+def paint(random: Random, tree: Any, chance: float, finest: float = 14) -> Any:
     if random.random() > chance:
         return color(random)
-    return node(tree, "MixRGB", {0: pattern(random, tree), 1: color(random), 2: color(random)}).outputs[0]
+    colors = [color(random), color(random)]
+    if random.random() < 0.3:  # ink, cracks and mortar
+        colors[0] = (*[between(random, 0.0005, 0.05)] * 3, 1)
+    return node(tree, "MixRGB", {0: pattern(random, tree, finest=finest), 1: colors[0], 2: colors[1]}).outputs[0]
 
 
 def principled(random: Random, tree: Any, kind: str) -> Any:
@@ -81,6 +84,10 @@ def shader(random: Random, tree: Any, kind: str) -> Any:
         return node(tree, "Emission", {0: color(random, 0.8, 0.8), 1: between(random, 5, 600)})
     if kind == "screen":
         return node(tree, "Emission", {0: paint(random, tree, 0.6), 1: between(random, 1, 15)})
+    if kind == "wall":
+        return node(
+            tree, "BsdfPrincipled", {"Base Color": paint(random, tree, 1, 6), "Roughness": random.uniform(0.4, 1)}
+        )
     if kind == "fog":
         return node(tree, "VolumeScatter", {1: between(random, 0.01, 0.12), 2: random.uniform(0, 0.7)})
     if kind == "hair" and random.random() < 0.6:
@@ -95,7 +102,7 @@ def shader(random: Random, tree: Any, kind: str) -> Any:
         tint = paint(random, tree, 0.7)
         sides = [node(tree, name, {0: tint}).outputs[0] for name in ("BsdfDiffuse", "BsdfTranslucent")]
         return node(tree, "MixShader", {0: 0.35, 1: sides[0], 2: sides[1]})
-    if kind in ("ground", "plain") and random.random() < 0.25:
+    if kind in ("ground", "plain") and random.random() < 0.35:
         return node(tree, "BsdfDiffuse", {0: paint(random, tree, 0.6)})
     return principled(random, tree, kind)
 

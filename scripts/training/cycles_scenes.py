@@ -128,6 +128,12 @@ def room(random: Random) -> None:
         box((x, y, 2.1 - gap * (x > 0)), (0.1 if x else 18, 0.1 if y else 18, 4.2), surface)
 
 
+def wall(random: Random) -> None:
+    """Stood up from the floor, since some patterns vary only along X and Y."""
+    thing = box((0, random.uniform(0.5, 3), 0), (16, 8, 0.1), material(random, "wall"))
+    thing.rotation_euler = (math.pi / 2, random.choice([0, 0, random.random()]), random.gauss(0, 0.3))
+
+
 def camera(random: Random, target: Any, width: int, lens_blur: bool) -> float:
     """Shows a crop of a frame some hundreds of pixels wide. Returns a pixel's size at the target."""
     bpy.ops.object.camera_add()
@@ -158,17 +164,19 @@ def build(random: Random, theme: str, width: int, lens_blur: bool) -> None:
     dark, indoors = theme == "night" or random.random() < 0.08, theme == "room" or random.random() < 0.15
     bpy.context.scene.world = sky(random, between(random, 0.01, 0.2) if dark else between(random, 0.2, 2))
     extent = random.choice([6, 10, 18, 60])
-    box((0, 0, -0.05), (extent, extent, 0.1), material(random, "ground"))
+    box((0, 0, -0.05), (extent, extent, 0.1), material(random, "wall" if theme == "wall" else "ground"))
     if indoors:
         room(random)
+    if theme == "wall":
+        wall(random)
     kinds = ["plain"] * 12 + ["metal"] * 4 + ["glass"] * (22 if theme == "glass" else 2) + ["skin", "veil", "screen"]
     things = [
         solid(random, random.choice(kinds), between(random, 0.15, 0.6), 1.2) for _ in range(random.randint(3, 12))
     ]
-    if theme == "hair":
+    if theme == "hair" or random.random() < (0.4 if theme == "night" else 0.05):
         things.insert(0, solid(random, "plain", random.uniform(0.3, 0.7), 0.1))
         grow_hair(random, things[0])
-    things += [plant(random) for _ in range(random.randint(2, 5) if theme == "plants" else random.random() < 0.1)]
+    things += [plant(random) for _ in range(random.randint(2, 9) if theme == "plants" else random.random() < 0.1)]
     if random.random() < 0.18:
         fence(random)
     if random.random() < (0.85 if dark else 0.1):

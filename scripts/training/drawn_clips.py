@@ -17,6 +17,7 @@ from scipy.ndimage import gaussian_filter
 SIDE, FINE, MIDDLE = 64, 3, 10
 LAST_SOFT_SEED = 250  # later clips have less noise, and a box filter, whose edges resampling would blur
 LAST_NOISY_SEED = 450  # and after these, next to none
+LAST_FAINT_SEED = 650  # and the rest have one sample, and dark joints between their textures' cells
 NAMES = "R G B A albedo.R albedo.G albedo.B N.X N.Y N.Z Z motion.X motion.Y forward.X forward.Y".split()
 
 
@@ -39,6 +40,7 @@ class Shape:
     round: bool
     noise: float
     alpha: float
+    joint: tuple[float, float] = (0, 0)  # its width in pixels, and its colour
 
 
 def shape(random: np.random.Generator, kind: str, pan: complex, noise: float) -> Shape:
@@ -83,6 +85,7 @@ def draw(shapes: list[Shape], time: int, shadow: tuple[complex, complex, float])
         inside = abs(own.real if each.kind == "bar" else own) < (1e9 if each.kind == "wall" else each.size)
         own = own[inside]
         color = each.texture[(own.imag // each.cell).astype(int) % 16, (own.real // each.cell).astype(int) % 16]
+        color[np.minimum(own.real % (2 * each.cell), own.imag % each.cell) < each.joint[0]] = each.joint[1]
         bulge = np.stack([own.real, own.imag, 0 * own.real], 1) / max(each.size, 3) * each.round
         normal = each.normal + bulge * each.normal.any()
         normal /= np.linalg.norm(normal, axis=1, keepdims=True) + 1e-9
@@ -111,12 +114,17 @@ def clip(folder: Path, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(seed)
     aliased, one_seed, tinted, still, clean = random.random(5) < (0.2, 0.12, 0.5, 0.25, 0.06)
+    if seed > LAST_FAINT_SEED:
+        aliased, still = np.True_, still & tinted
     noise = between(random, 0.4, 1.5) if aliased else between(random, 0.005, 0.8) * (not clean)
     boxed = seed > LAST_SOFT_SEED and not aliased
     noise *= 0.03 if seed > LAST_NOISY_SEED and not aliased else 0.3 if boxed else 1
     pan = complex(*random.normal(0, between(random, 0.3, 3), 2)) * (not still)
     kinds = ["wall", *random.choice(["disc", "disc", "bar", "lamp"], random.choice([0, 2, 5, 9, 14]))]
     shapes = [shape(random, kind, pan, noise) for kind in kinds]
+    for each in shapes if seed > LAST_FAINT_SEED else ():
+        if each.kind != "lamp" and each.cell > 2 and random.random() < 0.6:
+            each.joint, each.in_albedo = (each.cell * between(random, 0.04, 0.3), between(random, 0.0005, 0.3)), True
     edge = np.exp(1j * random.uniform(0, 7)) / between(random, 0.3, 30)
     shadow = edge, pan + complex(*random.normal(0, 2, 2)) * (random.random() < 0.5), random.choice([0, 0, 0.5, 0.9])
     width, spread = (

@@ -17,8 +17,9 @@ LIBRARY = ctypes.CDLL(str(BUILD / "training/kernels.so"))
 # As in tools/svgf/snapshot.h and tools/svgf/learned/.
 ALBEDO, COLOR, ALPHA, CHANNELS = 4, 7, 10, 11
 BEFORE_CHANNELS = 3  # planes of a window: how far between pixels, how far moved, whether inside
-TILE, TILE_PLANES, TILE_STEP, BLOCK_COUNT = 32, 18, 1040, 256
-COMPARISONS, TRUSTS, STATISTICS, DESCRIPTIONS = 16, 4, 5, 24
+TILE, TILE_PLANES, TILE_STEP, BLOCK_COUNT = 32, 19, 1040, 256
+COMPARISONS, TRUSTS, STATISTICS, DESCRIPTIONS = 24, 5, 13, 32
+PIXEL_OUTPUTS, FIRST_PASS, PASS_OUTPUTS = 8, 11, 8  # the first act on each pixel alone
 
 
 @dataclass
@@ -55,7 +56,8 @@ def roomy(*shape: int, dtype: torch.dtype = torch.float32, zero: bool = False) -
 class Batch:
     """Samples of one size, with their neighbours compared."""
 
-    def __init__(self, samples: list[Sample], distances: list[int]) -> None:
+    def __init__(self, samples: list[Sample], distances: list[int], limit: float = 0) -> None:
+        self.limit = limit  # for `temper`
         self.shape = (len(samples), *samples[0].window.shape[2:])
         count, frames = math.prod(self.shape) // TILE**2, len(distances) + 1
         self.held = (
@@ -73,12 +75,12 @@ class Batch:
 
 
 class Average(torch.autograd.Function):
-    """Gives the mean, the frame itself from its albedo on, the network's inputs and the contrast."""
+    """Gives the mean, the frame itself from its albedo on, the network's inputs as words and the contrast."""
 
     @staticmethod
     def forward(context: Any, batch: Batch, trust: Tensor) -> tuple[Tensor, ...]:
         mean, own, contrast = (roomy(count, *batch.shape) for count in (CHANNELS, CHANNELS - ALBEDO, 1))
-        descriptions, trust = roomy(DESCRIPTIONS, *batch.shape, dtype=torch.half), trust.contiguous()
+        descriptions, trust = roomy(DESCRIPTIONS // 4, *batch.shape, dtype=torch.int32), trust.contiguous()
         call("average", batch.record, trust, mean, own, descriptions, contrast, roomy(STATISTICS, *batch.shape))
         context.batch = batch
         context.save_for_backward(trust, mean)
@@ -90,21 +92,31 @@ class Average(torch.autograd.Function):
     def backward(context: Any, *pulls: Tensor) -> tuple[None, Tensor]:
         trust, mean = context.saved_tensors
         call("average_gradient", context.batch.record, trust, mean, pulls[0].contiguous(), by_trust := trust * 0)
-        return None, by_trust
+        return None, temper(by_trust, 1, context.batch.limit)
 
 
 def blend_own(mean: Tensor, own: Tensor, outputs: Tensor) -> Tensor:
-    return torch.lerp(mean, own, (outputs[4] / 4).clamp(-1, 1))
+    return torch.lerp(mean, own, (outputs[3] / 4).clamp(-1, 1))
 
 
-def restore(start: Tensor, smooth: Tensor, outputs: Tensor, contrast: Tensor) -> Tensor:
-    """As restore_row. Both images begin with the albedo."""
+def restore(start: Tensor, smooth: Tensor, outputs: Tensor, own: Tensor, contrast: Tensor) -> Tensor:
+    """As restore_row. The images begin with the albedo."""
     (sharp, start_color, start_alpha), (blurred, color, alpha) = start.split(3), smooth.split(3)
-    trust, energy, kept, alpha_kept, _ = outputs.unbind()
-    gain = 1 + trust.sigmoid() * (sharp.relu() - blurred.relu()) / (blurred.relu() + 0.008)
-    color = color * gain * (1 + (energy * contrast / 4).clamp(-0.5, 2))
-    color = torch.lerp(color, start_color, (kept - 3).sigmoid())
+    trust, kept, alpha_kept, _, own_albedo, gain = outputs.split([1, 1, 1, 1, 1, 3])
+    sharp, blurred = sharp.relu(), blurred.relu()
+    color = color * (1 + trust.sigmoid() * (sharp - blurred) / (blurred + 0.008))
+    change = gain * contrast + own_albedo * (own[:3] - sharp) / (sharp + 0.008)
+    color = torch.lerp(color, start_color, (kept - 3).sigmoid()) * (1 + (change / 4).clamp(-0.8, 2))
     return torch.cat([color, torch.lerp(alpha, start_alpha, alpha_kept.sigmoid())])
+
+
+def temper(gradient: Tensor, axis: int, limit: float) -> Tensor:
+    """Shortens each pixel's gradient to `limit` times the mean length.
+
+    Or ten pixels beside a lamp would outweigh the whole batch, and the U-Net's coarse levels would die of the noise.
+    """
+    length = gradient.square().sum(axis, True).sqrt_()
+    return gradient.mul_((limit * length.mean() / (length + 1e-30)).clamp_(max=1))
 
 
 class Smooth(torch.autograd.Function):
@@ -116,7 +128,7 @@ class Smooth(torch.autograd.Function):
     ) -> Tensor:
         halves = roomy(*outputs.shape, dtype=torch.half).copy_(outputs)
         with torch.enable_grad():
-            leaves = mean[ALBEDO:].detach().requires_grad_(), outputs[:5].detach().float().requires_grad_()
+            leaves = mean[ALBEDO:].detach().requires_grad_(), outputs[:PIXEL_OUTPUTS].detach().float().requires_grad_()
             start = blend_own(leaves[0], own, leaves[1])
         guides = roomy(*mean.shape)
         guides[:ALBEDO], guides[ALBEDO:] = mean[:ALBEDO], start
@@ -125,7 +137,7 @@ class Smooth(torch.autograd.Function):
             if last := index == len(spacings):
                 with torch.enable_grad():
                     inputs = start.detach().requires_grad_(), image.requires_grad_(), leaves[1]
-                    restored = restore(*inputs, contrast)
+                    restored = restore(*inputs, own, contrast)
                 context.graph = leaves, start, inputs, restored
                 image = roomy(*restored.shape).copy_(restored)
             steps.append((record(guides, halves, index, spacing, last), image, image := roomy(*image.shape)))
@@ -141,9 +153,9 @@ class Smooth(torch.autograd.Function):
             call("smooth_gradient", batch.record, *step, pull, by_image := roomy(*pull.shape, zero=True), by_outputs)
             pull = by_image
             if step is steps[-1]:
-                by_start, pull, by_outputs[:5] = torch.autograd.grad(restored, inputs, pull)
+                by_start, pull, by_outputs[:PIXEL_OUTPUTS] = torch.autograd.grad(restored, inputs, pull)
                 pull = pull.contiguous()
         by_mean = torch.zeros_like(guides)
         by_mean[ALBEDO:], by_share = torch.autograd.grad(start, leaves, by_start + pull)
-        by_outputs[:5] += by_share
-        return None, None, by_mean, None, by_outputs.to(dtype), None
+        by_outputs[:PIXEL_OUTPUTS] += by_share
+        return None, None, by_mean, None, temper(by_outputs, 0, batch.limit).to(dtype), None

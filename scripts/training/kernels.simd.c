@@ -15,8 +15,12 @@ typedef struct {
 
 static Image image_of(const Batch *batch, const void *values, int first_channel, int sample) {
     ptrdiff_t area = (ptrdiff_t)batch->width * batch->height, step = area * batch->samples;
-    return (Image){batch->width, batch->height, batch->width, step, sample * area - first_channel * step,
-                   -1,           (void *)values};
+    return (Image){batch->width,
+                   batch->height,
+                   batch->width,
+                   step,
+                   sample * area - first_channel * step,
+                   .values = (void *)values};
 }
 
 static int tiles_in_sample(const Batch *batch) {
@@ -67,7 +71,7 @@ static ptrdiff_t trust_of(const Batch *batch, int tile) {
 }
 
 // Also gives the frame itself, from its albedo on.
-void average(const Batch *batch, const float *trust, float *means, float *owns, uint16_t *descriptions,
+void average(const Batch *batch, const float *trust, float *means, float *owns, uint32_t *descriptions,
              float *contrasts, float *spare) {
     for (int sample = 0; sample < batch->samples; sample++) {
         Image mean = image_of(batch, means, 0, sample), statistics = image_of(batch, spare, 0, sample);
@@ -101,7 +105,7 @@ VECTOR_INLINE vfloat restraint(vfloat output) {
 
 static void average_vector_gradient(const Tile *tile, const float *trust, const Image *mean,
                                     const Image *pull, int x, int y, float *gradient) {
-    vfloat weights[2 * MOST_REACH + 1], costs[2 * MOST_REACH + 1][3], total = vsplat(1);
+    vfloat weights[2 * MOST_REACH + 1], costs[2 * MOST_REACH + 1][DIFFERENCES], total = vsplat(1);
     for (int frame = 1; frame < tile->count; frame++)
         total += weights[frame] = frame_weight(tile, trust, frame, x, y, costs[frame]);
     for (int frame = 1; frame < tile->count; frame++) {
@@ -181,7 +185,7 @@ VECTOR_INLINE void smooth_vector_gradient(const Pass *pass, const PassImages *im
         vfloat guides[GUIDE_KINDS][3];
         guides_at(pass, &images->from, guide_row(pass, &images->from, offset, y), x, guides);
         likenesses[tap] = vkeep(tap_inside(offset, x, images->to.width),
-                                tap_likeness(pass, &middle, tap, guides, costs[tap]));
+                                grow(tap_logit(pass, &middle, tap, guides, costs[tap])));
         total += weights[tap] = pass->last ? likenesses[tap] * middle.logits[tap / 2] / 8 : likenesses[tap];
         UNROLLED_FOR (int component = 0; component < 3; component++) {
             steps[tap][component] = guides[3][component] - middle.guides[3][component];

@@ -1,7 +1,7 @@
 """layered_clips.py FOLDER FIRST LAST
 
-Samples layers of leaves and hairs as a path tracer would, through a pixel filter, a lens and a shutter. The guides are
-then as noisy as real ones, and in step with the colour. A clip takes a twentieth of the time of one of Cycles'.
+Samples layers of leaves, hairs and lamps as a path tracer would, through a pixel filter, a lens and a shutter. The
+guides are then as noisy as real ones, and in step with the colour. A clip takes a tenth of the time of one of Cycles'.
 """
 
 import json
@@ -15,6 +15,7 @@ from scipy.ndimage import gaussian_filter
 from scipy.special import ndtri
 
 FINE, SIZE = 5, 512  # a layer's texels in a pixel, and along its side; it repeats
+FIRST_LIT_SEED = 401  # from here on, the clips have small lamps out of focus
 STEPS = np.float32([0.7548777, 0.5698403, 0.4142136, 0.7320508, 0.618034])  # of an even sequence
 
 
@@ -55,14 +56,24 @@ def layer(random: np.random.Generator, kind: str, palette: NDArray[np.float32]) 
     return texels
 
 
+def add_lamps(random: np.random.Generator, texels: NDArray[np.float32]) -> None:
+    rows, columns = np.ogrid[:SIZE, :SIZE]
+    size, power = FINE * between(random, 0.4, 2), between(random, 4, 150)
+    for row, column in random.uniform(0, SIZE, (int(between(random, 4, 30)), 2)):
+        light = power * random.lognormal(0, 0.4) * random.uniform(0.15, 1, 3)
+        texels[(rows - row) ** 2 + (columns - column) ** 2 < size**2] = *light, 1, *light.clip(0, 1), 0, 0, 1
+
+
 class Scene:
-    def __init__(self, random: np.random.Generator) -> None:
+    def __init__(self, random: np.random.Generator, lit: bool) -> None:
         kind = random.choice(["leaves", "hair"])
-        kinds = ["wall", *[kind] * random.integers(1, 5)]
+        kinds = ["wall", *[kind] * (random.integers(0, 2) if lit else random.integers(1, 5))]
         palettes = [
             random.uniform(0.1, 0.9, (n, 1)) * random.uniform(0.1, 1, (n, 3)) for n in (1, random.integers(1, 5))
         ]
         layers = [layer(random, each, palettes[each != "wall"]) for each in kinds]
+        if lit:
+            add_lamps(random, layers[0])
         self.texels = np.concatenate([texels.reshape(-1, 10) for texels in layers])
         self.covered = self.texels[:, 3] > 0
         pan = complex(*random.normal(0, between(random, 0.3, 3), 2))
@@ -73,6 +84,8 @@ class Scene:
         self.shutter = 0.5 * (random.random() < (0.65 if kind == "leaves" else 0.15))
         blurred = random.random() < (0.8 if self.shutter else 0.2)
         self.radii = np.float32((np.arange(len(kinds)) - random.uniform(0, 4)) * between(random, 0.2, 1.5) * blurred)
+        if lit:
+            self.radii[0] = between(random, 1, 9)
         self.noise = between(random, 0.3, 2.5)  # of one sample's light
 
     def render(self, random: np.random.Generator, frame: int, samples: int, noisy: bool) -> NDArray[np.float32]:
@@ -104,12 +117,13 @@ class Scene:
 def clip(folder: Path, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(seed)
-    scene, one_seed = Scene(random), random.random() < 0.2
+    scene, one_seed = Scene(random, seed >= FIRST_LIT_SEED), random.random() < 0.2
     samples = int(random.choice([4, 8, 8, 16, 16, 16, 16, 32, 32, 64, 128]))
     for frame in range(MIDDLE - 5, MIDDLE + 6):
         chance = np.random.default_rng([seed, 1 if one_seed else frame])
         write(folder / f"noisy.{frame:04d}.exr", scene.render(chance, frame, samples, True))
-    write(folder / "reference0.exr", scene.render(random, MIDDLE, 192, False)[..., :4])
+    takes = [scene.render(random, MIDDLE, 192, False) for _ in range(4 if seed >= FIRST_LIT_SEED else 1)]
+    write(folder / "reference0.exr", np.mean(takes, 0)[..., :4])
     (folder / "clip.json").write_text(json.dumps({"theme": "layered", "samples": samples}))
 
 

@@ -1,7 +1,7 @@
 """train.py PRESET CLIPS CHECKPOINT STEPS [START]
 
 Trains on the clips in a folder, taking in new ones as they appear, and goes on from CHECKPOINT if that exists.
-START is another run's checkpoint, to take the first weights from.
+START is a weights file to begin from.
 """
 
 import sys
@@ -11,13 +11,15 @@ from random import Random
 
 import clips
 import torch
+from export import restore
 from kernels import Batch
-from model import PRESETS, Denoiser
+from model import PRESETS, Convolution, Denoiser, Layer
 from torch import Tensor
 from torch.nn import functional as F
 
-SAMPLES, SIDE, RATE = 8, 64, 2.5e-3
-SHARES = {"cycles": 1, "aliased": 0.35, "lenstrace": 1.5, "drawn": 0.2}  # how often a clip of each kind is taken
+RATE = 3e-3
+# Samples in a step, and their side. In the small ones, all of a coarse level lies near a border.
+BATCHES = ((8, 64), (8, 64), (4, 96), (8, 64), (8, 64), (4, 96), (8, 64))
 
 
 def display(light: Tensor) -> Tensor:
@@ -33,7 +35,7 @@ def loss_of(result: Tensor, reference: Tensor, shown: Tensor) -> Tensor:
     error = error + 0.1 * (result[3] - reference[3]).square().mean((1, 2))
     # Pooled before the curve, the reference's own noise no longer draws the result toward black.
     for size, weight in ((8, 1.5), (8, 4)):
-        colors = [F.avg_pool2d(color, size) for color in colors]
+        colors = [F.avg_pool2d(color, size, ceil_mode=True) for color in colors]
         error = error + weight * (display(colors[0]) - display(colors[1])).square().mean((0, 2, 3))
     return (error + 3e-6).sqrt().mean()
 
@@ -44,9 +46,10 @@ def main(name: str, folder: str, checkpoint: str, steps: str, start: str = "") -
     torch.manual_seed(0)
     preset = PRESETS[name]
     network, first = Denoiser(preset), 0
+    layers = [layer for layer in network.modules() if isinstance(layer, Layer)]
     matrices = [p for p in network.parameters() if p.dim() == 2]
     optimisers = (
-        torch.optim.Muon(matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(matrices, weight_decay=0, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW([p for p in network.parameters() if p.dim() == 1], weight_decay=0, fused=True),
     )
     if Path(checkpoint).exists():
@@ -55,28 +58,40 @@ def main(name: str, folder: str, checkpoint: str, steps: str, start: str = "") -
         for holder, state in zip((network, *optimisers), saved["states"], strict=True):
             holder.load_state_dict(state)
     elif start:
-        network.load_state_dict(torch.load(start)["states"][0])
+        restore(network, start)
 
-    loaded: dict[Path, clips.Clip] = {}
+    known: set[Path] = set()
+    pool: list[clips.Clip] = []
     losses, began = [], time.process_time()
     for step in range(first, int(steps)):
-        if step % 1000 == 0 or not loaded:
-            loaded |= {path: clips.load(path) for path in clips.finished(Path(folder)) if path not in loaded}
-            pool = list(loaded.values())
-            shares = [SHARES[clip.name.split("-")[0]] * (1 + clip.one_seed / 2) for clip in pool]
-        random = Random(step)
-        taken = [clips.sample(clip, preset, SIDE, random) for clip in random.choices(pool, shares, k=SAMPLES)]
+        if step % 1000 == 0 or not known:
+            fresh = [path for path in clips.finished(Path(folder)) if path not in known]
+            known.update(fresh)
+            least, most = preset.aliasing
+            pool += [clip for clip in map(clips.load, fresh) if least <= clip.aliasing <= most]
+            shares = {side: [clip.share(side) for clip in pool] for _, side in BATCHES}
+        random, (count, side) = Random(step), BATCHES[step % len(BATCHES)]
+        taken = [clips.sample(clip, preset, side, random) for clip in random.choices(pool, shares[side], k=count)]
         samples, references, shown = zip(*taken, strict=True)
-        # The frames' network is small, but its gradient is costly.
-        result = network(Batch(list(samples), preset.distances()), hold_frames=step % 2 > 0)
+        progress = step / int(steps)
+        for layer in layers:
+            if isinstance(layer, Convolution):
+                layer.watched = step % 16 == 1
+        # Rare, large errors count in full only late, when the steps are small.
+        batch = Batch(list(samples), preset.distances(), limit=12 * 5 ** (progress**2))
+        result = network(batch, hold_frames=step % 2 > 0)  # the frames' network is small, but its gradient is costly
         loss = loss_of(result, torch.stack(references, 1), torch.tensor(shown))
         network.zero_grad()
         loss.backward()
         if torch.nn.utils.clip_grad_norm_(network.parameters(), 0.01).isfinite():
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / 100, 1, 1.5 * (1 - step / int(steps)))
+                optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / 100, 1, 1.2 * (1 - progress))
                 optimiser.step()
+            for layer in layers:
+                layer.normalise()
             losses.append(loss.item())
+        if step % 16 == 1 and progress < 0.8:
+            network.revive()
         if (step + 1) % 500 == 0 or step + 1 == int(steps):
             seconds, mean = time.process_time() - began, sum(losses) / len(losses)
             print(f"step {step + 1}, {len(pool)} clips, {seconds:.0f} s, loss {mean:.5f} of {len(losses)}", flush=True)

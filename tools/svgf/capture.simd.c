@@ -43,7 +43,8 @@ static Snapshot *snapshot_new(const Inputs *inputs) {
     int pixels = round_up(inputs->window.width, SIMD_MOST_LANES) + 2 * SNAPSHOT_BORDER + 2;
     snapshot->row_step = (ptrdiff_t)pixels * snapshot->channel_count;
     size_t rows = (size_t)inputs->window.height + 2 * (size_t)SNAPSHOT_BORDER;
-    snapshot->storage = memory_allocate(rows * (size_t)snapshot->row_step * sizeof(uint16_t));
+    snapshot->size = (rows * (size_t)snapshot->row_step + SIMD_MOST_LANES) * sizeof(uint16_t);
+    snapshot->storage = memory_allocate(snapshot->size);
     snapshot->pixels =
         (uint16_t *)snapshot->storage + SNAPSHOT_BORDER * (snapshot->row_step + snapshot->channel_count);
     return snapshot;

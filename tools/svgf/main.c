@@ -23,7 +23,7 @@ static const Option options[] = {
     {"past", "N", "earlier frames to use (best 5, fast 4)", .integer = &given.past, .maximum = MOST_REACH},
     {"future", "N", "later frames to use (best 5, fast 0)", .integer = &given.future, .maximum = MOST_REACH},
     {"most-waiting", "MB",
-     "frames that wait for later ones go to a temporary file if together they exceed this", "256",
+     "waiting frames, and the passes of --aov, each go to temporary files if they exceed this", "256",
      .number = &given.most_waiting, .maximum = 1e9, .no_history = true},
     {"passes", "N", "a-trous passes; fewer keep the filter narrower (best 5, fast 4, paper 5)",
      .integer = &given.passes, .maximum = 6},

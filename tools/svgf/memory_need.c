@@ -31,14 +31,20 @@ double memory_needed(const Settings *settings, const Frame *header, Box window) 
     for (int view = 0; view < views; view++)
         memory_free(names[view]);
     int channels = AT_PASSES + most_pass_channels(settings, header, views);
-    int ahead = settings->reach[FORWARD], frames = max_int(settings->reach[BACKWARD], 1) + 1 + ahead;
-    double kept = frames * (channels * (double)sizeof(uint16_t) + field) + ahead * field + departure;
+    int ahead = settings->reach[FORWARD], frames = settings_window(settings);
+    // Of parked snapshots, only the rows in use take memory. But the passes may prove too few to park.
+    double snapshots = frames * channels * (double)sizeof(uint16_t);
+    if (settings_park_passes(settings, window, channels - AT_PASSES))
+        snapshots = fmax(snapshots * fmin(2.0 / frames + (learned_band() + 64.0) / window.height, 1),
+                         frames * AT_PASSES * (double)sizeof(uint16_t) +
+                             settings->most_waiting_bytes / window.width / window.height);
+    double kept = snapshots + (frames + ahead) * field + departure;
     double width = window.width + 64, pixels = width * (window.height + 2 * SNAPSHOT_BORDER);
     // The first frame waits in memory, since it may be a still, and another is written meanwhile.
     double bytes = 2 * frame_size(header) + pixels * (views * kept + settings->debug * debug);
     if (settings->preset == PRESET_PAPER)
         return bytes + pixels * (views * paper_history + paper_filter);
-    double rings = width * fmin(window.height + 8, 5 * learned_band()) * (260 + 14.0 * channels);
+    double rings = width * fmin(window.height + 8, learned_band() + 40) * (300 + 24.0 * channels);
     double scratch = threads_count() * (2e6 + 4200.0 * frames * (channels + 12));
     return bytes + fmax(pixels * linking, rings + scratch);
 }

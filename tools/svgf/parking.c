@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -68,14 +69,18 @@ static void open_nameless(Parking *parking) {
     memory_free(path);
 }
 
+static void give_up(Parking *parking, const char *origin) {
+    WARNING_ONCE("%s: waiting frames stay in memory, for want of a temporary file (%s); set TMPDIR", origin,
+                 strerror(errno));
+    parking_close(parking);
+}
+
 void frame_park(Frame *frame, Parking *parking) {
     if (!parking->open)
         open_nameless(parking);
     parking->occupied = parking->open && transfer(frame, parking->descriptor, true);
     if (!parking->occupied) {
-        WARNING_ONCE("%s: waiting frames stay in memory, for want of a temporary file (%s); set TMPDIR",
-                     frame->origin, strerror(errno));
-        parking_close(parking);
+        give_up(parking, frame->origin);
         return;
     }
     for (int number = 0; number < frame->part_count; number++)
@@ -99,6 +104,32 @@ void frame_unpark(Frame *frame, Parking *parking) {
     if (!transfer(frame, parking->descriptor, false))
         fail("%s: cannot read the frame back from its temporary file: %s", frame->origin, strerror(errno));
     parking->occupied = false;
+}
+
+static bool write_whole(int file, const char *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(file, bytes + done, size - done, (off_t)done);
+        if (count <= 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+void snapshot_park(Snapshot *snapshot, Parking *parking, const char *origin) {
+    if (!parking->open)
+        open_nameless(parking);
+    void *mapping = parking->open && write_whole(parking->descriptor, snapshot->storage, snapshot->size)
+                        ? mmap(NULL, snapshot->size, PROT_READ, MAP_SHARED, parking->descriptor, 0)
+                        : MAP_FAILED;
+    if (mapping == MAP_FAILED) {
+        give_up(parking, origin);
+        return;
+    }
+    snapshot->pixels = (uint16_t *)mapping + (snapshot->pixels - (uint16_t *)snapshot->storage);
+    memory_free(snapshot->storage);
+    snapshot->storage = mapping;
+    snapshot->mapped = true;
 }
 
 void parking_close(Parking *parking) {

@@ -28,6 +28,18 @@ typedef struct {
     const char *const *aovs; // as typed
     int aov_count;
     bool debug;
-    double most_waiting_bytes; // of frames held for the look-ahead; beyond that they wait on disk
+    double
+        most_waiting_bytes; // of frames held for the look-ahead, and of passes; beyond that they go to disk
     PaperSettings paper;
 } Settings;
+
+// The most frames that are held at once.
+static inline int settings_window(const Settings *settings) {
+    return max_int(settings->reach[BACKWARD], 1) + 1 + settings->reach[FORWARD];
+}
+
+// Whether so many channels of --aov make the window's snapshots too large to keep in memory.
+static inline bool settings_park_passes(const Settings *settings, Box window, int channels) {
+    return 2.0 * window.width * window.height * channels * settings_window(settings) >
+           settings->most_waiting_bytes;
+}

@@ -5,6 +5,7 @@
 #include "capture.h"
 #include "learned/denoise.h"
 #include "paper/paper.h"
+#include "parking.h"
 #include "survey.h"
 
 enum { SLOTS = 2 * MOST_REACH + 2 };
@@ -12,8 +13,8 @@ enum { SLOTS = 2 * MOST_REACH + 2 };
 struct Shot {
     const Settings *settings;
     Snapshot *snapshots[SLOTS]; // frame n is in slot n % SLOTS
+    Parking parkings[SLOTS];    // as many as there are frames in the window take turns
     long added, advanced;
-    Weights *weights;    // of the learned presets
     History history;     // for the paper's filter
     Departure departure; // from the last frame added
 };
@@ -21,16 +22,15 @@ struct Shot {
 Shot *shot_new(const Settings *settings) {
     Shot *shot = NEW(Shot);
     shot->settings = settings;
-    if (settings->preset != PRESET_PAPER)
-        shot->weights = weights_of(settings->preset);
     return shot;
 }
 
 void shot_free(Shot *shot) {
-    for (int slot = 0; slot < SLOTS; slot++)
+    for (int slot = 0; slot < SLOTS; slot++) {
         snapshot_free(shot->snapshots[slot]);
+        parking_close(&shot->parkings[slot]);
+    }
     departure_free(&shot->departure);
-    weights_free(shot->weights);
     history_free(&shot->history);
     memory_free(shot);
 }
@@ -49,6 +49,9 @@ void shot_add(Shot *shot, const Inputs *inputs, int step) {
                      "neighbour's value",
                      inputs->origin, mended);
     snapshot->samples = survey_samples(snapshot, settings->samples ? settings->samples : inputs->samples);
+    // Hard edges are meant to stay then, so a frame without noise is guarded, whatever its samples.
+    if (!settings->antialias)
+        snapshot->samples = max_float(snapshot->samples, survey_samples(snapshot, 0));
     snapshot->aliasing = !settings->antialias ? 0
                          : settings->samples  ? max_float((float)(4 - settings->samples) / 3, 0)
                                               : survey_aliasing(snapshot);
@@ -60,6 +63,8 @@ void shot_add(Shot *shot, const Inputs *inputs, int step) {
         earlier->repeats_noise |= snapshot->repeats_noise;
         motion_link(earlier, &shot->departure, snapshot, &arrival, inputs, settings, step);
     }
+    if (earlier && settings_park_passes(settings, inputs->window, inputs->pass_count))
+        snapshot_park(earlier, &shot->parkings[shot->added % settings_window(settings)], inputs->origin);
     departure_free(&shot->departure);
     shot->departure = arrival;
     *slot_of(shot, shot->added++) = snapshot;
@@ -94,10 +99,10 @@ static void forget(Shot *shot, long frame) {
 Debug shot_advance(Shot *shot, const Inputs *inputs, bool wanted) {
     Window window = shot_window(shot);
     Debug debug = {0};
-    if (!shot->weights)
+    if (shot->settings->preset == PRESET_PAPER)
         debug = paper_denoise(window.current, inputs, shot->settings, &shot->history);
     else if (wanted)
-        debug = learned_denoise(&window, inputs, shot->settings, shot->weights);
+        debug = learned_denoise(&window, inputs, shot->settings);
     forget(shot, shot->advanced++);
     return debug;
 }

@@ -1,6 +1,7 @@
 #include "snapshot.h"
 
 #include <math.h>
+#include <sys/mman.h>
 
 #include "base/memory.h"
 #include "kernels/convert.h"
@@ -24,10 +25,19 @@ Guides snapshot_guides(const Snapshot *snapshot) {
     return (Guides){snapshot->window, read_guide, snapshot};
 }
 
+void snapshot_let_go(const Snapshot *snapshot, int y) {
+    size_t size = (size_t)max_int(y, 0) * (size_t)snapshot->row_step * sizeof(uint16_t);
+    if (snapshot->mapped)
+        madvise(snapshot->storage, y < snapshot->window.height ? size : snapshot->size, MADV_DONTNEED);
+}
+
 void snapshot_free(Snapshot *snapshot) {
     if (!snapshot)
         return;
-    memory_free(snapshot->storage);
+    if (snapshot->mapped)
+        munmap(snapshot->storage, snapshot->size);
+    else
+        memory_free(snapshot->storage);
     memory_free(snapshot->passes);
     planes_free(snapshot->motion, DIRECTION_COUNT);
     memory_free(snapshot);

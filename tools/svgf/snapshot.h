@@ -40,6 +40,8 @@ typedef struct {
     uint16_t *pixels;   // the one at the window's corner
     ptrdiff_t row_step; // in halves
     void *storage;
+    size_t size;    // of that, in bytes
+    bool mapped;    // from a file
     float exposure; // brings the frame to the brightness that the network knows
     float scale;    // the power of two nearest to that
     bool has_depth, has_albedo, has_negatives;
@@ -73,4 +75,6 @@ static inline bool window_has_one_seed(const Window *window) {
 // The values up to AT_PASSES.
 void snapshot_read(const Snapshot *snapshot, int x, int y, float values[AT_PASSES]);
 Guides snapshot_guides(const Snapshot *snapshot);
+// If it is mapped, the rows above `y` stop taking memory. They can still be read.
+void snapshot_let_go(const Snapshot *snapshot, int y);
 void snapshot_free(Snapshot *snapshot);

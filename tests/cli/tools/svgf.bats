@@ -167,12 +167,12 @@ END
     shape=@6,6,10,10
     mkexr --size 24x20 "R=0$shape=1" G=0 B=0 "A=0$shape=1" "Z=0$shape=5" N.X=0 N.Y=0 "N.Z=0$shape=1" >in.exr
     svgf --samples 1 in.exr >out.exr
-    near "$(exrvalue out.exr A 5,9)" 0.09 0.05
-    near "$(exrvalue out.exr R 5,9)" "$(exrvalue out.exr A 5,9)" 0.05
-    near "$(exrvalue out.exr A sum)" 100 1
+    near "$(exrvalue out.exr A 5,9)" 0.09 0.03
+    near "$(exrvalue out.exr R 5,9)" "$(exrvalue out.exr A 5,9)" 0.03
+    near "$(exrvalue out.exr A sum)" 100 0.2
     svgf --samples 1 --no-antialias in.exr >jagged.exr
     exrdiff --only A jagged.exr in.exr
-    exrdiff --max-abs 0.01 jagged.exr in.exr
+    exrdiff --max-abs 1e-5 jagged.exr in.exr
 }
 
 @test "negative and enormous colour is kept" {
@@ -195,12 +195,12 @@ END
     trace --spp 1 --frames 1-9 -o in.#.exr
     trace --spp 1 --frames 1-9 -o bare.#.exr --passes color,depth,normal,albedo,id,direct
     trace --spp 512 --frames 6 -o true.#.exr
-    for row in "paper 5.2" "fast 10" "best 11.4"; do
+    for row in "paper 5.2" "fast 9.8" "best 10.9"; do
         read -r preset least <<<"$row"
         svgf --preset "$preset" in.#.exr -o "$preset.#.exr"
         gains "$preset.6.exr" in.6.exr true.6.exr "$least"
     done
-    gains best.6.exr paper.6.exr true.6.exr 5.9
+    gains best.6.exr paper.6.exr true.6.exr 5.4
     svgf bare.#.exr -o cameras.#.exr
     gains cameras.6.exr best.6.exr true.6.exr -0.2
     svgf in.6.exr -o still.exr

@@ -103,6 +103,16 @@ psnr_of() {
     near "$(exrvalue out.3.exr A max)" 1 0
 }
 
+@test "passes that wait on disk, and any number of threads on a tall frame, give the same pixels" {
+    shot --size 40x420 --spp 2
+    svgf --aov all --threads 1 in.#.exr -o held.#.exr
+    for threads in 2 5 40; do
+        TMPDIR=. svgf --aov all --threads "$threads" --most-waiting 0 in.#.exr -o parked.#.exr
+        exrdiff parked.#.exr held.#.exr
+    done
+    [ -z "$(find . -name 'svgf-*')" ]
+}
+
 @test "the memory that a refusal names is enough" {
     channels=()
     for channel in {,direct.,indirect.}{R,G,B} Z N.{X,Y,Z}; do channels+=("$channel=noise"); done

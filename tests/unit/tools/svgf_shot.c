@@ -143,7 +143,7 @@ static void a_flat_wall_stays_flat_at_any_size(void **state) {
 // The input's error is 0.58.
 static void every_preset_removes_noise_alike_on_every_set(void **state) {
     (void)state;
-    static const double limits[] = {[PRESET_BEST] = 0.05, [PRESET_FAST] = 0.08, [PRESET_PAPER] = 0.07};
+    static const double limits[] = {[PRESET_BEST] = 0.045, [PRESET_FAST] = 0.06, [PRESET_PAPER] = 0.07};
     for (Preset which = PRESET_BEST; which <= PRESET_PAPER; which++) {
         double first = 0;
         FOR_EACH_SIMD_SET {
@@ -225,7 +225,7 @@ static void a_firefly_goes_and_a_highlight_is_kept(void **state) {
     wall.spot = 1000;
     result = score(&wall, preset(PRESET_BEST));
     assert_true(result.greatest > 500);
-    assert_near(result.energy, 1 + 1000 / (0.8 * 67 * 45), 0.1);
+    assert_near(result.energy, 1 + 1000 / (0.8 * 67 * 45), 0.03);
 }
 
 static void exposure_makes_no_difference(void **state) {

@@ -3,6 +3,18 @@
 
 #include "svgf/snapshot_vector.h"
 
+VECTOR_INLINE vfloat rectify(vfloat value) {
+    return vmax(value, vsplat(0));
+}
+
+// Four inputs of a ByteLayer, rounded and clamped. Where `zero` is 0, that rectifies them.
+VECTOR_INLINE vfloat to_bytes(const vfloat values[4], float scale, float zero) {
+    vuint word = {0};
+    UNROLLED_FOR (int index = 0; index < 4; index++)
+        word |= (vuint)vto_int(vclamp(values[index] * scale + (zero + 0.5f), 0, 255)) << 8 * index;
+    return (vfloat)word;
+}
+
 // A squared difference of any size, as a network's input.
 VECTOR_INLINE vfloat level(vfloat square) {
     return rough_log2(square + 1e-5f) * 0.2f + 1.5f;

@@ -3,10 +3,9 @@
 
 #include "svgf/debug.h"
 #include "svgf/inputs.h"
-#include "weights.h"
+#include "svgf/settings.h"
 
 // Denoises the frame's own channels.
-Debug learned_denoise(const Window *window, const Inputs *inputs, const Settings *settings,
-                      const Weights *weights);
-// How many rows it works on at a time: enough for every thread.
+Debug learned_denoise(const Window *window, const Inputs *inputs, const Settings *settings);
+// How many rows its threads work on at a time.
 int learned_band(void);

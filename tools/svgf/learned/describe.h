@@ -5,9 +5,10 @@
 #include "image.h"
 #include "simd/dispatch.h"
 
-enum { DESCRIPTIONS = 24, DESCRIPTION_REACH = 4 };
+enum { DESCRIPTIONS = 32, DESCRIPTION_REACH = 4, DESCRIPTION_SCALE = 32, DESCRIPTION_ZERO = 128 };
 
-// Fills `descriptions` (halves) and `contrast` (one channel of floats, up to 1), from `top` up to `bottom`.
+// Fills `descriptions` (bytes, four to a word) and `contrast` (one channel of floats, up to 1), from `top` up
+// to `bottom`.
 SIMD_KERNEL(void, describe,
             (const Image *mean, const Image *statistics, float aliasing, bool one_seed,
              const Image *descriptions, const Image *contrast, int top, int bottom));

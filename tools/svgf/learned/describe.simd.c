@@ -41,8 +41,11 @@ VECTOR_INLINE vfloat blur(const float *pixel, ptrdiff_t step) {
 static void load_patch(const Image *mean, int channel, Box area, Patches *patches) {
     for (int row = 0; row < area.height + 2 * REACH; row++) {
         const float *from = image_floats(mean, channel, clamp_int(area.y + row - REACH, 0, mean->height - 1));
+        // The rows are too short for the processor's own prefetcher.
+        const float *ahead = image_floats(mean, channel, min_int(area.y + row, mean->height - 1));
         for (int at = 0; at < area.width + 2 * LEFT; at += LANES) {
             int x = area.x + at - LEFT;
+            __builtin_prefetch(ahead + x);
             vfloat value = x >= 0 && x + LANES <= mean->width
                                ? vload(from + x)
                                : vgather(from, vclamp_int(vlanes_int() + x, 0, mean->width - 1));
@@ -90,7 +93,7 @@ VECTOR_INLINE vfloat describe_vector(const Patches *patches, int at, const vfloa
                                      float aliasing, bool one_seed, vfloat values[DESCRIPTIONS]) {
     vfloat power = blur(patches->power[0] + at, 2), normal_power = blur(patches->power[1] + at, 2);
     vfloat contrast = vsqrt(power / 3), unit = 1 / (contrast + LEAST_CONTRAST);
-    vfloat brightness = {0}, normal_unit = 1 / (vsqrt(normal_power / 3) + LEAST_CONTRAST);
+    vfloat own_changes[3], brightness = {0}, normal_unit = 1 / (vsqrt(normal_power / 3) + LEAST_CONTRAST);
     UNROLLED_FOR (int component = 0; component < 3; component++) {
         vfloat wide = compress(blur(patches->light[component] + at, 2));
         brightness += wide;
@@ -98,8 +101,16 @@ VECTOR_INLINE vfloat describe_vector(const Patches *patches, int at, const vfloa
         values[3 + component] = detail_of(patches, AT_ALBEDO + component, at) * unit;
         values[6 + component] = 2 * (compress(vload(patches->light[component] + at)) - wide) * unit;
         values[9 + component] = detail_of(patches, AT_NORMAL + component, at) * normal_unit;
+        // Where the frame's own guides differ from the mean's, resampling has cost detail.
+        const vfloat *own = statistics + OWN + component;
+        const Patch *shown = patches->shown + component;
+        values[24 + component] = (compress(own[AT_ALBEDO]) - vload(shown[AT_ALBEDO] + at)) * unit;
+        values[27 + component] = (own[AT_NORMAL] - vload(shown[AT_NORMAL] + at)) * normal_unit;
+        own_changes[component] = compress(own[AT_COLOR]) - vload(shown[AT_COLOR] + at);
     }
-    vfloat own_change = statistics[OWN_COLOR] - sum_of(patches->shown + AT_COLOR, at);
+    vfloat own_change = own_changes[0] + own_changes[1] + own_changes[2];
+    values[30] = (own_changes[0] - own_changes[1]) / 3 * unit;
+    values[31] = (own_changes[1] - own_changes[2]) / 3 * unit;
     values[12] = own_change / 8 * unit;
     // The mean of the logarithms lies far below the logarithm of the mean where one frame had a firefly.
     values[13] = (own_change + statistics[MEAN_CHANGE]) / 2 * unit;
@@ -116,30 +127,34 @@ VECTOR_INLINE vfloat describe_vector(const Patches *patches, int at, const vfloa
     return contrast;
 }
 
+// The images are copies, which the compiler knows that no store can change.
+static void describe_area(const Patches *patches, Box area, Image statistics, float aliasing, bool one_seed,
+                          Image descriptions, Image contrast) {
+    for (int y = area.y; y < area.y + area.height; y++)
+        for (int x = area.x; x < area.x + area.width; x += LANES) {
+            vfloat known[STATISTICS], values[DESCRIPTIONS];
+            UNROLLED_FOR (int index = 0; index < STATISTICS; index++) {
+                known[index] = vload(image_floats(&statistics, index, y) + x);
+                __builtin_prefetch(image_floats(&statistics, index, min_int(y + 1, statistics.height - 1)) +
+                                   x);
+            }
+            int at = (y - area.y + REACH + 1) * STEP + x - area.x + LEFT;
+            vstore(image_floats(&contrast, 0, y) + x,
+                   vmin(describe_vector(patches, at, known, aliasing, one_seed, values), vsplat(1)));
+            UNROLLED_FOR (int index = 0; index < DESCRIPTIONS; index += 4)
+                vstore(image_floats(&descriptions, index / 4, y) + x,
+                       to_bytes(values + index, DESCRIPTION_SCALE, DESCRIPTION_ZERO));
+        }
+}
+
 void SIMD(describe)(const Image *mean, const Image *statistics, float aliasing, bool one_seed,
                     const Image *descriptions, const Image *contrast, int top, int bottom) {
-#pragma omp parallel if (mean->width > WIDTH)
-    {
-        Patches *patches = memory_allocate(sizeof *patches);
-#pragma omp for collapse(2) schedule(dynamic) nowait
-        for (int first = top; first < bottom; first += HEIGHT)
-            for (int left = 0; left < mean->width; left += WIDTH) {
-                Box area = {left, first, min_int(WIDTH, mean->width - left), min_int(HEIGHT, bottom - first)};
-                fill_patches(mean, area, patches);
-                for (int y = first; y < first + area.height; y++)
-                    for (int x = left; x < left + area.width; x += LANES) {
-                        vfloat known[STATISTICS], values[DESCRIPTIONS];
-                        UNROLLED_FOR (int index = 0; index < STATISTICS; index++)
-                            known[index] = vload(image_floats(statistics, index, y) + x);
-                        int at = (y - first + REACH + 1) * STEP + x - left + LEFT;
-                        vstore(
-                            image_floats(contrast, 0, y) + x,
-                            vmin(describe_vector(patches, at, known, aliasing, one_seed, values), vsplat(1)));
-                        UNROLLED_FOR (int index = 0; index < DESCRIPTIONS; index++)
-                            vstore_fitting_half(image_halves(descriptions, index, y) + x,
-                                                vclamp(values[index], -4, 4));
-                    }
-            }
-        memory_free(patches);
-    }
+    Patches *patches = memory_allocate(sizeof *patches);
+    for (int first = top; first < bottom; first += HEIGHT)
+        for (int left = 0; left < mean->width; left += WIDTH) {
+            Box area = {left, first, min_int(WIDTH, mean->width - left), min_int(HEIGHT, bottom - first)};
+            fill_patches(mean, area, patches);
+            describe_area(patches, area, *statistics, aliasing, one_seed, *descriptions, *contrast);
+        }
+    memory_free(patches);
 }

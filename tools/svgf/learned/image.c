@@ -5,9 +5,7 @@
 #include "simd/dispatch.h"
 
 Image image_new(int width, int height, int first, int end, size_t value_size, int kept_rows) {
-    int ring = 2;
-    while (ring < kept_rows)
-        ring *= 2;
+    int ring = max_int(kept_rows, 2);
     // An odd number of cache lines, or the channels of one pixel would fall into a few cache sets.
     int line = 64 / (int)value_size;
     ptrdiff_t channel_step = (ptrdiff_t)(divide_up(round_up(width, 2 * SIMD_MOST_LANES), line) | 1) * line;
@@ -17,7 +15,8 @@ Image image_new(int width, int height, int first, int end, size_t value_size, in
                    row_step,
                    channel_step,
                    line - first * channel_step,
-                   ring - 1,
+                   ring,
+                   UINT32_MAX / (uint32_t)ring + 1,
                    memory_allocate((size_t)(line + row_step * min_int(ring, height)) * value_size)};
 }
 

@@ -8,7 +8,8 @@
 typedef struct {
     int width, height;
     ptrdiff_t row_step, channel_step, start; // in values; `start` is where channel 0 would begin
-    int row_mask;                            // one less than the ring's rows, a power of two; -1 for all rows
+    int ring;                                // its rows, or 0 for all of them
+    uint32_t per_ring;                       // 2^32 over that, rounded up
     void *values;                            // floats or halves; a vector either side of a row may be read
 } Image;
 
@@ -16,12 +17,15 @@ typedef struct {
 Image image_new(int width, int height, int first, int end, size_t value_size, int kept_rows);
 void image_free(Image *image);
 
+static inline ptrdiff_t image_offset(const Image *image, int channel, int y) {
+    int laps = (int)((int64_t)y * image->per_ring >> 32);
+    return image->start + (y - laps * image->ring) * image->row_step + channel * image->channel_step;
+}
+
 static inline float *image_floats(const Image *image, int channel, int y) {
-    return (float *)image->values +
-           (image->start + (y & image->row_mask) * image->row_step + channel * image->channel_step);
+    return (float *)image->values + image_offset(image, channel, y);
 }
 
 static inline uint16_t *image_halves(const Image *image, int channel, int y) {
-    return (uint16_t *)image->values +
-           (image->start + (y & image->row_mask) * image->row_step + channel * image->channel_step);
+    return (uint16_t *)image->values + image_offset(image, channel, y);
 }

@@ -7,11 +7,12 @@
 // The network's outputs at a pixel.
 enum {
     ALBEDO_TRUST, // how much of the albedo's detail returns after the passes
-    ENERGY_GAIN,  // makes up for what weights that shun bright samples lose
     COLOR_KEPT,   // the share of the mean that is not smoothed
     ALPHA_KEPT,
-    OWN_SHARE,     // of the frame itself, beyond its share in the mean
-    LEARNED_GUIDE, // three values that tell surfaces apart, as albedo and normal do
+    OWN_SHARE,  // of the frame itself, beyond its share in the mean
+    OWN_ALBEDO, // how much of the difference between the frame's albedo and the mean's the colour takes on
+    GAIN,       // of each component: for detail that only the guides show, and light that the weights lose
+    LEARNED_GUIDE = GAIN + 3, // three values that tell surfaces apart, as albedo and normal do
     FIRST_PASS = LEARNED_GUIDE + 3,
     // For each pass: the logit of each pair of opposite taps, and then the logarithm of what a squared
     // difference costs in colour, albedo, normal and the learned guide.

@@ -23,23 +23,28 @@ VECTOR_INLINE void smooth_vector(const Pass *pass, const Image *from, const Offs
     for (int tap = 0; tap < TAPS; tap++) {
         vfloat guides[GUIDE_KINDS][3], costs[GUIDE_KINDS];
         guides_at(pass, from, rows[tap], x, guides);
-        vfloat weight = tap_likeness(pass, &middle, tap, guides, costs) * pass->strength;
+        weights[tap] = tap_logit(pass, &middle, tap, guides, costs);
+    }
+    // A loop of its own, so that the taps' long chains of arithmetic overlap.
+    UNROLLED_FOR (int tap = 0; tap < TAPS; tap++) {
+        vfloat weight = grow(weights[tap]) * pass->strength;
         weights[tap] = pass->last ? weight * middle.logits[tap / 2] * 0.125f : weight;
         if (near_side)
             weights[tap] = vkeep(inside[tap] = tap_inside(offsets[tap], x, to->width), weights[tap]);
         total += weights[tap];
     }
-    vfloat unit = pass->last ? vsplat(1) : 1 / (1 + total);
+    vfloat unit = pass->last ? vsplat(1) : 1 / (1 + total),
+           middle_weight = pass->last ? 1 - total : vsplat(1);
     const float *own = image_floats(from, first, y) + x;
     float *result = image_floats(to, first, y) + x;
     for (ptrdiff_t channel = first, at = (first - AT_COLOR) * from->channel_step + x; channel < end;
          channel++, at += from->channel_step, own += from->channel_step, result += to->channel_step) {
-        vfloat change = {0};
+        vfloat sums[2] = {vload(own) * middle_weight};
         UNROLLED_FOR (int tap = 0; tap < TAPS; tap++) {
-            vfloat difference = vload(rows[tap].color + at) - vload(own);
-            change += weights[tap] * (near_side ? vkeep(inside[tap], difference) : difference);
+            vfloat value = vload(rows[tap].color + at);
+            sums[tap % 2] += weights[tap] * (near_side ? vkeep(inside[tap], value) : value);
         }
-        vstore(result, vload(own) + change * unit);
+        vstore(result, (sums[0] + sums[1]) * unit);
     }
 }
 

@@ -1,5 +1,8 @@
 // Runs a chain of filters down a picture together, a band of rows at a time. Each keeps only the rows that
 // later ones still need, so they stay in the cache, and memory grows with the picture's width alone.
+//
+// Each thread takes a band of its own through all the stages. Sharing out every stage instead would cost
+// hundreds of barriers a frame, and move every row between the cores.
 #pragma once
 
 #include "image.h"
@@ -29,7 +32,6 @@ struct Stage {
     StageChannels channels[2]; // of its images
 
     Image images[2];
-    int done, kept;
 };
 
 typedef struct {
@@ -38,5 +40,6 @@ typedef struct {
 } Chain;
 
 Stage *chain_add(Chain *chain, Stage stage);
-// `band` is a multiple of every stage's `rows_together` times its `shrink`.
+// `band` is a multiple of every stage's `rows_together` times its `shrink`. A stage may change the rows that
+// it is asked for in an earlier stage's image, if all that read them there come before it or need it.
 void chain_run(Chain *chain, int band, void *context);

@@ -60,9 +60,10 @@ VECTOR_INLINE Middle middle_at(const Pass *pass, const Image *from, int x, int y
     return middle;
 }
 
-// Of a tap that lies in the picture. The last pass's weight is this times an eighth of its logit.
-VECTOR_INLINE vfloat tap_likeness(const Pass *pass, const Middle *middle, int tap,
-                                  vfloat guides[GUIDE_KINDS][3], vfloat costs[GUIDE_KINDS]) {
+// Of a tap that lies in the picture. Its weight is this, grown; in the last pass, times an eighth of its
+// pair's output.
+VECTOR_INLINE vfloat tap_logit(const Pass *pass, const Middle *middle, int tap, vfloat guides[GUIDE_KINDS][3],
+                               vfloat costs[GUIDE_KINDS]) {
     vfloat logit = pass->last ? vsplat(0) : middle->logits[tap / 2];
     UNROLLED_FOR (int kind = 0; kind < GUIDE_KINDS; kind++) {
         vfloat square = {0};
@@ -73,5 +74,5 @@ VECTOR_INLINE vfloat tap_likeness(const Pass *pass, const Middle *middle, int ta
         costs[kind] = middle->prices[kind] * square;
         logit -= costs[kind];
     }
-    return grow(logit);
+    return logit;
 }

@@ -1,7 +1,10 @@
 // A weights file is 16-bit words, as scripts/training/export.py writes them: levels, doubled_from, passes and
-// each spacing; then for each layer its inputs, outputs and side, its weights as halves in the order
-// [output][row][column][input], and its biases.
+// each spacing, and then the layers. A FloatLayer has its inputs and outputs, and its weights and biases as
+// halves. A ByteLayer has its inputs, outputs, side and zero; as halves, what 1 stands for in an input and in
+// each output's weights, and the biases; and then the weights as bytes, [output][row][column][input].
 #include "weights.h"
+
+#include <string.h>
 
 #include "base/embed.h"
 #include "base/memory.h"
@@ -10,6 +13,7 @@
 
 EMBED(best_weights, "tools/svgf/learned/best.weights");
 EMBED(fast_weights, "tools/svgf/learned/fast.weights");
+EMBED(best_aliased_weights, "tools/svgf/learned/best_aliased.weights");
 
 static int next_number(const char **file) {
     *file += 2;
@@ -23,78 +27,103 @@ static float *next_floats(const char **file, int count) {
     return values;
 }
 
-static NetworkLayer next_layer(const char **file) {
-    // The filter's side of Winograd's F(4, 3), down the rows; convolve.simd.c has the other two.
-    static const float of_rows[ROW_PRODUCTS][3] = {{1.f / 4, 0, 0},
-                                                   {-1.f / 6, -1.f / 6, -1.f / 6},
-                                                   {-1.f / 6, 1.f / 6, -1.f / 6},
-                                                   {1.f / 24, 1.f / 12, 1.f / 6},
-                                                   {1.f / 24, -1.f / 12, 1.f / 6},
-                                                   {0, 0, 1}};
-    NetworkLayer layer = {.inputs = next_number(file)};
-    layer.outputs = next_number(file);
-    layer.side = next_number(file);
-    int side = layer.side, products = side == 1 ? 1 : ROW_PRODUCTS;
-    float *stored = next_floats(file, layer.outputs * side * side * layer.inputs);
-    float *weight = layer.weights = NEW_ARRAY(float, products *layer.outputs *layer.inputs *side);
-    for (int product = 0; product < products; product++)
-        for (int group = 0; group < layer.outputs; group += OUTPUT_GROUP)
-            for (int tap = 0; tap < layer.inputs * side; tap++)
-                for (int output = group; output < group + OUTPUT_GROUP; output++, weight++)
-                    for (int row = 0; row < side; row++)
-                        *weight +=
-                            (side == 1 ? 1 : of_rows[product][row]) *
-                            stored[((output * side + row) * side + tap % side) * layer.inputs + tap / side];
-    memory_free(stored);
-    layer.biases = next_floats(file, layer.outputs);
+static FloatLayer next_float_layer(const char **file) {
+    int inputs = next_number(file), outputs = next_number(file);
+    FloatLayer layer = {.weights = next_floats(file, inputs * outputs)};
+    layer.biases = next_floats(file, outputs);
     return layer;
 }
 
-// In the file's order.
-static int list_layers(Weights *weights, NetworkLayer **layers) {
-    int count = 0;
-    layers[count++] = &weights->first;
-    layers[count++] = &weights->own;
-    layers[count++] = &weights->common;
-    layers[count++] = &weights->trust;
-    for (int level = 0; level < weights->levels; level++)
-        layers[count++] = &weights->down[level];
-    for (int level = weights->doubled_from; level < weights->levels; level++)
-        layers[count++] = &weights->again[level];
-    for (int level = weights->levels - 1; level > 0; level--)
-        layers[count++] = &weights->up[level];
-    layers[count++] = &weights->last;
-    layers[count++] = &weights->head;
-    return count;
+static ByteLayer next_byte_layer(const char **file) {
+    ByteLayer layer = {.inputs = next_number(file)};
+    layer.outputs = next_number(file);
+    int side = next_number(file), words = layer.inputs / 4, taps = side * side * words;
+    layer.zero = next_number(file);
+    float *step = next_floats(file, 1);
+    layer.input_scale = 1 / *step;
+    layer.scales = next_floats(file, layer.outputs);
+    layer.biases = next_floats(file, layer.outputs);
+    layer.weights = NEW_ARRAY(int32_t, layer.outputs * taps);
+    layer.offsets = NEW_ARRAY(int32_t, layer.outputs);
+    for (int output = 0; output < layer.outputs; output++) {
+        layer.scales[output] *= *step;
+        int within = output % OUTPUT_GROUP;
+        int32_t *weights = layer.weights + (ptrdiff_t)(output - within) * taps + within;
+        for (int tap = 0; tap < side * side; tap++)
+            for (ptrdiff_t word = 0; word < words; word++, *file += 4) {
+                memcpy(weights + ((tap / side * words + word) * side + tap % side) * OUTPUT_GROUP, *file, 4);
+                for (int index = 0; index < 4; index++)
+                    layer.offsets[output] -= layer.zero * (int8_t)(*file)[index];
+            }
+    }
+    memory_free(step);
+    return layer;
 }
 
-enum { MOST_NETWORK_LAYERS = 3 * MOST_LEVELS + 6 };
+enum { FLOAT_LAYERS = 4, MOST_BYTE_LAYERS = 3 * MOST_LEVELS + 2 };
 
-Weights *weights_of(Preset preset) {
-    const char *file = preset == PRESET_BEST ? best_weights : fast_weights;
+// In the file's order.
+typedef struct {
+    FloatLayer *floats[FLOAT_LAYERS];
+    ByteLayer *bytes[MOST_BYTE_LAYERS];
+    int byte_count;
+} Layers;
+
+static Layers list_layers(Weights *weights) {
+    Layers layers = {{&weights->first, &weights->own, &weights->common, &weights->trust}};
+    for (int level = 0; level < weights->levels; level++)
+        layers.bytes[layers.byte_count++] = &weights->down[level];
+    for (int level = weights->doubled_from; level < weights->levels; level++)
+        layers.bytes[layers.byte_count++] = &weights->again[level];
+    for (int level = weights->levels - 1; level > 0; level--)
+        layers.bytes[layers.byte_count++] = &weights->up[level];
+    layers.bytes[layers.byte_count++] = &weights->last;
+    layers.bytes[layers.byte_count++] = &weights->head;
+    return layers;
+}
+
+Weights *weights_of(Preset preset, float aliasing) {
+    const char *file = preset != PRESET_BEST ? fast_weights
+                       : aliasing > 0.5f     ? best_aliased_weights
+                                             : best_weights;
     Weights *weights = NEW(Weights);
     weights->levels = next_number(&file);
     weights->doubled_from = next_number(&file);
     weights->passes = next_number(&file);
     for (int pass = 0; pass < weights->passes; pass++)
         weights->spacings[pass] = next_number(&file);
-    NetworkLayer *layers[MOST_NETWORK_LAYERS];
-    for (int index = 0, count = list_layers(weights, layers); index < count; index++)
-        *layers[index] = next_layer(&file);
+    Layers layers = list_layers(weights);
+    for (int index = 0; index < FLOAT_LAYERS; index++)
+        *layers.floats[index] = next_float_layer(&file);
+    for (int index = 0; index < layers.byte_count; index++)
+        *layers.bytes[index] = next_byte_layer(&file);
     return weights;
 }
 
 void weights_free(Weights *weights) {
-    NetworkLayer *layers[MOST_NETWORK_LAYERS];
-    for (int index = weights ? list_layers(weights, layers) : 0; index-- > 0;) {
-        memory_free(layers[index]->weights);
-        memory_free(layers[index]->biases);
+    if (!weights)
+        return;
+    Layers layers = list_layers(weights);
+    for (int index = 0; index < FLOAT_LAYERS; index++) {
+        memory_free(layers.floats[index]->weights);
+        memory_free(layers.floats[index]->biases);
+    }
+    for (int index = 0; index < layers.byte_count; index++) {
+        memory_free(layers.bytes[index]->weights);
+        memory_free(layers.bytes[index]->offsets);
+        memory_free(layers.bytes[index]->scales);
+        memory_free(layers.bytes[index]->biases);
     }
     memory_free(weights);
 }
 
 char *weights_name(void) {
-    Digest digest = digest_join(digest_of_bytes(best_weights, (size_t)(best_weights_end - best_weights)),
-                                digest_of_bytes(fast_weights, (size_t)(fast_weights_end - fast_weights)));
+    const char *files[][2] = {{best_weights, best_weights_end},
+                              {best_aliased_weights, best_aliased_weights_end},
+                              {fast_weights, fast_weights_end}};
+    Digest digest = {0};
+    for (int index = 0; index < COUNT_OF(files); index++)
+        digest = digest_join(digest,
+                             digest_of_bytes(files[index][0], (size_t)(files[index][1] - files[index][0])));
     return string_format("weights %016llx", (unsigned long long)digest.low);
 }

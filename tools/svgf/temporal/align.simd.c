@@ -25,18 +25,21 @@ static Places starting_places(const Snapshot *snapshot, const Tile *tile) {
 }
 
 // Keys's cubic. It is sharper than Catmull and Rom's, whose slope is -0.5: the mean of many frames, each
-// resampled at another phase, then keeps nearly all its detail. At a softness of 1 it is a tent, which
-// gives frames of one sample the pixel filter that they lack.
+// resampled at another phase, then keeps nearly all its detail. At a softness of 1 it is close to a Gaussian
+// of sigma 0.42, which gives frames of one sample the pixel filter that they lack.
 VECTOR_INLINE void cubic(vfloat past, float softness, float weights[4][LANES]) {
-    const float slope = -0.7f;
-    vfloat left = 1 - past, outer = slope * past * left;
-    vfloat second = 1 + past * past * ((slope + 2) * past - (slope + 3));
-    outer *= 1 - softness;
-    second = vmix(second, left, vsplat(softness));
-    vstore(weights[0], outer * left);
+    const float slope = -0.7f, beside = 0.0507f, least_share = beside / (1 - beside);
+    vfloat left = 1 - past, squares[2] = {left * left, past * past};
+    vfloat first = left * vmix(slope * past * left, beside * squares[0] * squares[0], vsplat(softness));
+    vfloat last = past * vmix(slope * past * left, beside * squares[1] * squares[1], vsplat(softness));
+    vfloat inner = 1 - first - last,
+           share = least_share + (1 - 2 * least_share) * squares[0] * (3 - 2 * left);
+    vfloat second =
+        vmix(1 + squares[1] * ((slope + 2) * past - (slope + 3)), inner * share, vsplat(softness));
+    vstore(weights[0], first);
     vstore(weights[1], second);
-    vstore(weights[2], 1 - second - outer);
-    vstore(weights[3], outer * past);
+    vstore(weights[2], inner - second);
+    vstore(weights[3], last);
 }
 
 // Where one of a neighbour's channels goes in the tile, or NULL, and what exposes it.
@@ -86,7 +89,7 @@ static void resample(const Snapshot *snapshot, const Places *places, const Tile 
         const char *ahead = (const char *)snapshot_pixel(snapshot, columns[0] + TILE + 2, rows[0] + 2);
         for (int byte = 0; byte < LANES * snapshot->channel_count * 2; byte += 64)
             __builtin_prefetch(ahead + byte, 0, 2);
-        bool whole = vall(right + down == 0);
+        bool whole = (frame == 0 || tile->aliasing == 0) && vall(right + down == 0);
         _Alignas(64) float across[4][LANES], along[4][LANES];
         cubic(right, tile->aliasing, across);
         cubic(down, tile->aliasing, along);

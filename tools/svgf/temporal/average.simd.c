@@ -6,7 +6,7 @@ static void average_vector(const Tile *tile, const float *trust, int x, int y, c
     vfloat weights[2 * MOST_REACH + 1], total = vsplat(1), squares = total, color = {0}, albedo = {0},
                                         change = {0};
     for (int frame = 1; frame < tile->count; frame++) {
-        vfloat costs[3], weight = weights[frame] = frame_weight(tile, trust, frame, x, y, costs);
+        vfloat costs[DIFFERENCES], weight = weights[frame] = frame_weight(tile, trust, frame, x, y, costs);
         total += weight;
         squares += weight * weight;
         color += weight * vload(tile_plane(tile, frame, COLOR_SQUARE) + at);
@@ -22,16 +22,16 @@ static void average_vector(const Tile *tile, const float *trust, int x, int y, c
             shift += weights[frame] * (vload(tile_plane(tile, frame, ALIGNED + channel) + at) - own);
         shift *= unit;
         vstore(image_floats(mean, channel, row) + column, own + shift);
+        if (channel >= AT_NORMAL && channel < AT_ALPHA)
+            vstore(image_floats(statistics, OWN + channel, row) + column, own);
         if (channel >= AT_ALBEDO && channel < AT_COLOR)
             albedo -= shift * shift;
     }
-    vfloat values[STATISTICS] = {[COLOR_VARIANCE] =
-                                     vmax(color * unit - change * change / 3, vsplat(0)) * share,
-                                 [ALBEDO_VARIANCE] = vmax(albedo, vsplat(0)) * share,
-                                 [SQUARED_WEIGHTS] = share,
-                                 [OWN_COLOR] = vload(tile_plane(tile, 0, COLOR_CHANGE) + at),
-                                 [MEAN_CHANGE] = change};
-    UNROLLED_FOR (int index = 0; index < STATISTICS; index++)
+    vfloat values[] = {[COLOR_VARIANCE] = vmax(color * unit - change * change / 3, vsplat(0)) * share,
+                       [ALBEDO_VARIANCE] = vmax(albedo, vsplat(0)) * share,
+                       [SQUARED_WEIGHTS] = share,
+                       [MEAN_CHANGE] = change};
+    UNROLLED_FOR (int index = 0; index < COUNT_OF(values); index++)
         vstore(image_floats(statistics, index, row) + column, values[index]);
 }
 

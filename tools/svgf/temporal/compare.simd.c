@@ -1,8 +1,26 @@
 #include "svgf/learned/activation.h"
 #include "tile.h"
 
-// Means over 2x2 pixels. The first six are smoothed a little too, and the first four widely.
-enum { CHANGE, COLOR = 3, ALBEDO, NORMAL, SURFACE, OFFSET, DISTANCE, MEASURES, NEAR = 6, WIDE = 4 };
+// Means over 2x2 pixels. The changes have a sign, and the next four are squares.
+enum {
+    CHANGE,
+    ALBEDO_CHANGE = 3,
+    CHANGES,
+    COLOR = CHANGES,
+    ALBEDO,
+    NORMAL,
+    SURFACE,
+    OFFSET,
+    DISTANCE,
+    MEASURES
+};
+
+// How one neighbour differs from the frame itself: in each block, smoothed a little, and smoothed widely.
+typedef struct {
+    Blocks means[MEASURES], near[SURFACE], wide[COLOR + 1];
+    Blocks near_squares[2]; // of the blocks' changes in colour and albedo, which hold less noise than pixels'
+    _Alignas(64) float *seen;
+} Difference;
 
 static void product(const Blocks left, const Blocks right, Blocks result) {
     for (int x = 0; x < BLOCKS; x += LANES)
@@ -44,6 +62,10 @@ VECTOR_INLINE void measure_pixels(const Tile *tile, int frame, int at, float own
         change += values[component];
     }
     values[ALBEDO] = squared_difference(tile, frame, AT_ALBEDO, 3, at);
+    values[ALBEDO_CHANGE] = vsplat(0);
+    UNROLLED_FOR (int plane = ALIGNED + AT_ALBEDO; plane < ALIGNED + AT_COLOR; plane++)
+        values[ALBEDO_CHANGE] +=
+            vload(tile_plane(tile, frame, plane) + at) - vload(tile_plane(tile, 0, plane) + at);
     values[NORMAL] = squared_difference(tile, frame, AT_NORMAL, 3, at);
     values[SURFACE] = squared_difference(tile, frame, AT_SURFACE, 1, at);
     // With one seed, a frame has new noise to offer only as far as the point has moved.
@@ -55,6 +77,7 @@ VECTOR_INLINE void measure_pixels(const Tile *tile, int frame, int at, float own
         vstore(tile_plane(tile, frame, COLOR_SQUARE + index) + at, values[COLOR + index]);
         values[OFFSET + index] = vload(tile_plane(tile, frame, BETWEEN + index) + at);
     }
+    vstore(tile_plane(tile, frame, SURFACE_SQUARE) + at, vmin(values[SURFACE], vsplat(0.25f)));
     vstore(tile_plane(tile, frame, COLOR_CHANGE) + at, change);
 }
 
@@ -79,16 +102,95 @@ static void measure_blocks(const Tile *tile, int frame, float own[3][TILE * TILE
     }
 }
 
-VECTOR_INLINE vfloat squared_change(Blocks changes[3], int block) {
-    vfloat red = vload(changes[0] + block), green = vload(changes[1] + block),
-           blue = vload(changes[2] + block);
-    return red * red + green * green + blue * blue;
+// Of the first three planes. With a partner, of the mean of both frames' planes.
+VECTOR_INLINE vfloat squared_change(const Blocks *changes, const Blocks *partner, vfloat seen, int count,
+                                    int block) {
+    vfloat sum = {0};
+    UNROLLED_FOR (int index = 0; index < count; index++) {
+        vfloat change = vload(changes[index] + block);
+        if (partner)
+            change = (change + seen * vload(partner[index] + block)) / 2;
+        sum += change * change;
+    }
+    return sum;
+}
+
+// For the colour and for the albedo, smoothed a little.
+VECTOR_INLINE void square_changes(const Tile *tile, const Difference *difference, const Difference *partner,
+                                  Blocks result[2]) {
+    UNROLLED_FOR (int kind = 0; kind < 2; kind++) {
+        _Alignas(64) Blocks squares;
+        int first = kind ? ALBEDO_CHANGE : CHANGE;
+        for (int block = 0; block < BLOCK_COUNT; block += LANES)
+            vstore(squares + block,
+                   squared_change(difference->means + first, partner ? partner->means + first : NULL,
+                                  partner ? vload(partner->seen + block) : vsplat(0), kind ? 1 : 3, block));
+        blur(tile->near, squares, result[kind]);
+    }
+}
+
+static void measure(const Tile *tile, int frame, float own[3][TILE * TILE], Difference *difference) {
+    measure_blocks(tile, frame, own, difference->means, difference->seen);
+    for (int index = 0; index < COUNT_OF(difference->near); index++)
+        blur(tile->near, difference->means[index], difference->near[index]);
+    for (int index = 0; index < COUNT_OF(difference->wide); index++)
+        if (index != ALBEDO_CHANGE)
+            blur(tile->wide, difference->means[index], difference->wide[index]);
+    square_changes(tile, difference, NULL, difference->near_squares);
+}
+
+// A smoothed change that is small beside the squares is noise; one that is as large is real. And one that the
+// partner reverses, such as a steady fade or slide, cancels in their mean.
+static void write_comparisons(const Tile *tile, int frame, const Difference *own, const Difference *partner,
+                              float *comparisons) {
+    const Blocks *means = own->means, *near = own->near, *wide = own->wide;
+    _Alignas(64) Blocks pair_squares[2];
+    square_changes(tile, own, partner, pair_squares);
+    for (int block = 0; block < BLOCK_COUNT; block += LANES) {
+        const float *pixel = tile_plane(tile, 0, COLOR_CHANGE) + first_pixel(block);
+        vfloat left = vload(pixel) + vload(pixel + TILE),
+               right = vload(pixel + LANES) + vload(pixel + LANES + TILE);
+        vfloat change = vload(near[0] + block) + vload(near[1] + block) + vload(near[2] + block);
+        vfloat paired = vload(partner->seen + block);
+        vfloat inputs[COMPARISONS] = {level(vload(means[COLOR] + block)),
+                                      level(vload(means[ALBEDO] + block)),
+                                      level(vload(means[SURFACE] + block)),
+                                      level(vload(near[COLOR] + block)),
+                                      level(vload(near[ALBEDO] + block)),
+                                      level(vload(near[NORMAL] + block)),
+                                      level(squared_change(near, NULL, paired, 3, block)),
+                                      level(squared_change(wide, NULL, paired, 3, block)),
+                                      level(vload(wide[COLOR] + block)),
+                                      change / vsqrt(vload(near[COLOR] + block) + 1e-5f),
+                                      4 * vload(means[OFFSET] + block) - 1,
+                                      tile->one_seed * vload(means[DISTANCE] + block),
+                                      vsplat(tile->one_seed),
+                                      vsplat(tile->aliasing),
+                                      vsplat((float)min_int(tile->distances[frame], 5) / 2 - 1.5f),
+                                      (veven(left, right) + vodd(left, right)) / 36 - 1,
+                                      level(vload(own->near_squares[0] + block)),
+                                      level(vload(own->near_squares[1] + block)),
+                                      level(vload(pair_squares[0] + block)),
+                                      level(vload(pair_squares[1] + block)),
+                                      level(squared_change(near, partner->near, paired, 3, block)),
+                                      level(squared_change(wide, partner->wide, paired, 3, block)),
+                                      level(squared_change(near + ALBEDO_CHANGE, NULL, paired, 1, block)),
+                                      paired};
+        UNROLLED_FOR (int index = 0; index < COMPARISONS; index++)
+            vstore(comparisons + index * BLOCK_COUNT + block, vclamp(inputs[index], -4, 4));
+    }
+}
+
+// The frame that lies as far away on the other side, or 0.
+static int partner_of(const Tile *tile, int frame) {
+    for (int other = 1; other < tile->count; other++)
+        if (other != frame && tile->distances[other] == tile->distances[frame])
+            return other;
+    return 0;
 }
 
 void SIMD(tile_compare)(const Tile *tile, float *comparisons, float *seen) {
     _Alignas(64) float own[3][TILE * TILE];
-    _Alignas(64) Blocks means[MEASURES], near[NEAR], wide[WIDE];
-    float *brightness = tile_plane(tile, 0, COLOR_CHANGE);
     for (int at = 0; at < TILE * TILE; at += LANES) {
         vfloat sum = {0};
         for (int component = 0; component < 3; component++) {
@@ -96,39 +198,21 @@ void SIMD(tile_compare)(const Tile *tile, float *comparisons, float *seen) {
                    compress(vload(tile_plane(tile, 0, ALIGNED + AT_COLOR + component) + at)));
             sum += vload(own[component] + at);
         }
-        vstore(brightness + at, sum);
+        vstore(tile_plane(tile, 0, COLOR_CHANGE) + at, sum);
     }
-    for (int frame = 1; frame < tile->count;
-         frame++, comparisons += (ptrdiff_t)COMPARISONS * BLOCK_COUNT, seen += BLOCK_COUNT) {
-        measure_blocks(tile, frame, own, means, seen);
-        for (int index = 0; index < NEAR; index++)
-            blur(tile->near, means[index], near[index]);
-        for (int index = 0; index < WIDE; index++)
-            blur(tile->wide, means[index], wide[index]);
-        for (int block = 0; block < BLOCK_COUNT; block += LANES) {
-            const float *pixel = brightness + first_pixel(block);
-            vfloat left = vload(pixel) + vload(pixel + TILE),
-                   right = vload(pixel + LANES) + vload(pixel + LANES + TILE);
-            vfloat change = vload(near[0] + block) + vload(near[1] + block) + vload(near[2] + block);
-            // A smoothed change that is small beside the squares is noise; one that is as large is real.
-            vfloat inputs[COMPARISONS] = {level(vload(means[COLOR] + block)),
-                                          level(vload(means[ALBEDO] + block)),
-                                          level(vload(means[SURFACE] + block)),
-                                          level(vload(near[COLOR] + block)),
-                                          level(vload(near[ALBEDO] + block)),
-                                          level(vload(near[NORMAL] + block)),
-                                          level(squared_change(near, block)),
-                                          level(squared_change(wide, block)),
-                                          level(vload(wide[COLOR] + block)),
-                                          change / vsqrt(vload(near[COLOR] + block) + 1e-5f),
-                                          4 * vload(means[OFFSET] + block) - 1,
-                                          tile->one_seed * vload(means[DISTANCE] + block),
-                                          vsplat(tile->one_seed),
-                                          vsplat(tile->aliasing),
-                                          vsplat((float)min_int(tile->distances[frame], 5) / 2 - 1.5f),
-                                          (veven(left, right) + vodd(left, right)) / 36 - 1};
-            UNROLLED_FOR (int index = 0; index < COMPARISONS; index++)
-                vstore(comparisons + index * BLOCK_COUNT + block, vclamp(inputs[index], -4, 4));
+    for (int frame = 1; frame < tile->count; frame++) {
+        int frames[2] = {frame, partner_of(tile, frame)}, count = frames[1] ? 2 : 1;
+        if (count == 2 && frames[1] < frame)
+            continue;
+        static Blocks unseen;
+        static const Difference absent = {.seen = unseen};
+        _Alignas(64) Difference pair[2];
+        for (int side = 0; side < count; side++) {
+            pair[side].seen = seen + (frames[side] - 1) * BLOCK_COUNT;
+            measure(tile, frames[side], own, &pair[side]);
         }
+        for (int side = 0; side < count; side++)
+            write_comparisons(tile, frames[side], &pair[side], count == 2 ? &pair[!side] : &absent,
+                              comparisons + (frames[side] - 1) * COMPARISONS * BLOCK_COUNT);
     }
 }

@@ -9,8 +9,10 @@ enum {
     TILE_STEP = TILE * TILE + 16, // from one plane to the next; a power of two would crowd the cache's sets
     BLOCKS = TILE / 2,            // frames are compared in blocks of 2x2 pixels
     BLOCK_COUNT = BLOCKS * BLOCKS,
-    COMPARISONS = 16, // what the frames' network sees of a block, and its width
-    TRUSTS = 4        // what it says: a logit, and what the first three differences cost
+    COMPARISONS = 24, // what the frames' network sees of a block
+    TRUST_WIDTH = 16,
+    DIFFERENCES = 4,
+    TRUSTS = 1 + DIFFERENCES // what it says: a logit, and what each difference costs at a pixel
 };
 
 // The planes of one frame in a tile.
@@ -18,6 +20,7 @@ enum {
     COLOR_SQUARE, // differences from the frame itself
     ALBEDO_SQUARE,
     NORMAL_SQUARE,
+    SURFACE_SQUARE,
     COLOR_CHANGE, // summed over the components; in the frame itself, the compressed colour's own sum
     BETWEEN,      // how far between pixels the point fell
     MOVED,        // how far it went, up to 1 at two pixels
@@ -26,7 +29,14 @@ enum {
 };
 
 // The channels of the statistics that come with the mean.
-enum { COLOR_VARIANCE, ALBEDO_VARIANCE, SQUARED_WEIGHTS, OWN_COLOR, MEAN_CHANGE, STATISTICS };
+enum {
+    COLOR_VARIANCE,
+    ALBEDO_VARIANCE,
+    SQUARED_WEIGHTS,
+    MEAN_CHANGE,
+    OWN = MEAN_CHANGE + 1 - AT_NORMAL, // plus a Snapshot's channel: the frame's own normal, albedo and colour
+    STATISTICS = OWN + AT_ALPHA
+};
 
 typedef float Blocks[BLOCK_COUNT];
 
@@ -53,9 +63,10 @@ SIMD_KERNEL(void, tile_align, (const Window *window, const Tile *tile));
 // `comparisons` is [neighbour][COMPARISONS][BLOCK_COUNT], and `seen` [neighbour][BLOCK_COUNT]: the share of
 // each block that lies in the neighbour.
 SIMD_KERNEL(void, tile_compare, (const Tile *tile, float *comparisons, float *seen));
-// `trust` is [neighbour][TRUSTS][BLOCK_COUNT]. The comparisons are overwritten.
+// `trust` is [neighbour][TRUSTS][BLOCK_COUNT].
 SIMD_KERNEL(void, tile_trust,
-            (const Weights *weights, int neighbours, float *comparisons, const float *seen, float *trust));
+            (const Weights *weights, int neighbours, const float *comparisons, const float *seen,
+             float *trust));
 // Fills the part of both images that the tile covers.
 SIMD_KERNEL(void, tile_average,
             (const Tile *tile, const float *trust, const Image *mean, const Image *statistics));
