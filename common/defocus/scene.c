@@ -21,8 +21,8 @@ static void write_row(void *writer, Box row, float *const values[]) {
 }
 
 // Blurs all four planes as red (0), green or blue is.
-static void blur_as_channel(const DefocusScene *scene, int channel, DefocusMethod *method, const void *settings,
-                            CanvasWriter writer) {
+static void blur_as_channel(const DefocusScene *scene, int channel, DefocusMethod *method,
+                            const void *settings, CanvasWriter writer) {
     Aperture aperture = aperture_for_channel(scene->aperture, channel);
     float scale = aperture_channel_scale(&aperture, channel);
     DefocusScene own = *scene;
@@ -36,7 +36,8 @@ static void blur_as_channel(const DefocusScene *scene, int channel, DefocusMetho
         plane_free(&own.radius);
 }
 
-void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, const CanvasWriter *writer) {
+void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings,
+                  const CanvasWriter *writer) {
     CanvasWriter green = *writer;
     for (int channel = 0; aperture_parts_colors(scene->aperture) && channel < 3; channel += 2) {
         CanvasWriter own = {writer->canvas};
@@ -48,7 +49,8 @@ void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *
     blur_as_channel(scene, 1, method, settings, green);
 }
 
-void defocus_paint(const DefocusScene *scene, int top, int end, ResultPainter *paint, const void *context, RowSink sink) {
+void defocus_paint(const DefocusScene *scene, int top, int end, ResultPainter *paint, const void *context,
+                   RowSink sink) {
 #pragma omp parallel if (end - top > RESULT_ROWS)
     {
         ResultRows result = {.width = scene->radius.width};

@@ -37,7 +37,8 @@ static inline void off_axis_position(Box display, float x, float y, float off_ax
 typedef void DefocusMethod(const DefocusScene *scene, const void *settings, RowSink sink);
 
 // Runs the method; with a fringe or a coloured aperture, once for each colour. Alpha follows green.
-void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings, const CanvasWriter *writer);
+void defocus_blur(const DefocusScene *scene, DefocusMethod *method, const void *settings,
+                  const CanvasWriter *writer);
 
 enum { RESULT_ROWS = 16 };
 
@@ -51,9 +52,11 @@ static inline float *result_row(const ResultRows *result, int plane, int y) {
     return plane_row(&result->planes[plane], y - result->top);
 }
 
-// The last step of a method: fills the rows from `top`, a multiple of RESULT_ROWS, to `end`, and hands them on.
+// The last step of a method: fills the rows from `top`, a multiple of RESULT_ROWS, to `end`, and hands them
+// on.
 typedef void ResultPainter(const void *context, const ResultRows *result);
-void defocus_paint(const DefocusScene *scene, int top, int end, ResultPainter *paint, const void *context, RowSink sink);
+void defocus_paint(const DefocusScene *scene, int top, int end, ResultPainter *paint, const void *context,
+                   RowSink sink);
 
 // When true, the channels are best left as they are.
 bool defocus_scene_is_sharp(const DefocusScene *scene);

@@ -51,7 +51,8 @@ static void add_pixel(Tile *tile, int x, int y, float radius, const float color[
         highlight->color[plane] += color[plane];
 }
 
-static void move_excess(const DefocusScene *scene, Tile *tile, int x, int y, float excess, Highlights *found) {
+static void move_excess(const DefocusScene *scene, Tile *tile, int x, int y, float excess,
+                        Highlights *found) {
     ptrdiff_t at = y * scene->radius.stride + x;
     float radius = highlight_radius(scene, at), color[3];
     excess *= min_float(fabsf(radius) / SMALLEST_SPRITE - 1, 1);
@@ -68,7 +69,7 @@ static void move_excess(const DefocusScene *scene, Tile *tile, int x, int y, flo
 }
 
 static void search_tile(const DefocusScene *scene, const Grid *surroundings, float threshold, Box box,
-                               Highlights *found) {
+                        Highlights *found) {
     Tile tile;
     tile.count = 0;
     memset(tile.latest, 0, sizeof tile.latest);
@@ -107,7 +108,8 @@ static void set_donors(const DefocusScene *scene, const Highlights *highlights, 
     for (size_t index = 0; index < highlights->donor_count; index++) {
         const Donor *donor = &highlights->donors[index];
         for (int plane = 0; plane < 3; plane++)
-            scene->color[plane].pixels[donor->at] = donor->color[plane] - (has_given ? donor->color[plane] * donor->excess : 0);
+            scene->color[plane].pixels[donor->at] =
+                donor->color[plane] - (has_given ? donor->color[plane] * donor->excess : 0);
     }
 }
 
@@ -121,8 +123,10 @@ Highlights sprites_extract(const DefocusScene *scene, float threshold) {
 #pragma omp parallel for schedule(dynamic)
     for (int row = 0; row < rows; row++)
         for (int x = 0; x < frame.width; x += HIGHLIGHT_TILE)
-            search_tile(scene, &surroundings.grid, threshold,
-                        box_intersection((Box){x, row * HIGHLIGHT_TILE, HIGHLIGHT_TILE, HIGHLIGHT_TILE}, frame), &lists[row]);
+            search_tile(
+                scene, &surroundings.grid, threshold,
+                box_intersection((Box){x, row * HIGHLIGHT_TILE, HIGHLIGHT_TILE, HIGHLIGHT_TILE}, frame),
+                &lists[row]);
     plane_free(&surroundings.grid.rows);
     Highlights all = joined(lists, rows);
     set_donors(scene, &all, true);

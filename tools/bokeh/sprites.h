@@ -46,8 +46,7 @@ SIMD_KERNEL(bool, find_excess,
             (const DefocusScene *scene, const Grid *surroundings, float threshold, int x, int y,
              float excess[HIGHLIGHT_TILE]));
 // sprites.simd.c. Adds the part of a highlight that lies in these rows.
-SIMD_KERNEL(void, draw_highlight,
-            (const Highlight *highlight, const Plane *radii, const ResultRows *result));
+SIMD_KERNEL(void, draw_highlight, (const Highlight *highlight, const Plane *radii, const ResultRows *result));
 
 // Surfaces of a lesser radius than this are clearly in front of the highlight, not on its own slope.
 static inline float occluder_limit(const Highlight *highlight) {

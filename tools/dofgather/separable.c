@@ -32,6 +32,5 @@ static void blur_layer(const BlurLayer *layer) {
 void separable_defocus(const DefocusScene *scene, const void *settings, RowSink sink) {
     (void)settings;
     float radius = max_float(-scene->least_radius, scene->greatest_radius) * aperture_extent(scene->aperture);
-    near_far_defocus(scene, &(NearFarMethod){blur_layer, level_for_radius(radius, 1), PARABOLA_REACH},
-                     sink);
+    near_far_defocus(scene, &(NearFarMethod){blur_layer, level_for_radius(radius, 1), PARABOLA_REACH}, sink);
 }

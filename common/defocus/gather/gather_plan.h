@@ -33,7 +33,7 @@ typedef struct {
     int level;
     int reach_x, reach_y; // in texels
     Kernel kernels[LAYER_BINS];
-    Span rows; // of pixels that it has
+    Span rows;          // of pixels that it has
     Span held, reached; // rows of texels that have pixels of the layer, and that their blur touches
     int columns;        // of tiles
     // For each tile of those rows, a bit for each bin within reach: in the same row, and in any row.
