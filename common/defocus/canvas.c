@@ -82,9 +82,10 @@ CanvasWriter canvas_writer(const Canvas *canvas, const Layer *layer) {
         part_set_data_window(layer->alpha_part, box_union(layer->alpha_part->data_window, grown));
     CanvasWriter writer = {*canvas, .has_alpha = layer->channels[3] && is_alpha(layer->channels[3])};
     for (int index = 0; index < 4; index++) {
-        if (!canvas_writes(layer, index))
+        Channel *channel = writer.channels[index] =
+            canvas_writes(layer, index) ? layer->channels[index] : NULL;
+        if (!channel)
             continue;
-        Channel *channel = writer.channels[index] = layer->channels[index];
         if (!box_equal(channel->window, output))
             channel_detach(channel);
         else if (!canvas->in_place)

@@ -146,7 +146,7 @@ static void free_planes(const PayloadBlur *blur, Payload *payloads) {
 // For a blur that takes four planes at a time.
 static void blur_one_by_one(const PayloadBlur *blur, const PayloadBatch *batch) {
     Box window = blur->canvas.window;
-    Plane results[BATCH_MOST_LAYERS][4];
+    Plane results[BATCH_MOST_LAYERS][4] = {0};
     for (int layer = 0; layer < batch->count; layer++) {
         Payload *payloads = batch->payloads[layer];
         for (int plane = 0; plane < 4 * blur->source_count; plane++)

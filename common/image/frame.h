@@ -12,13 +12,13 @@ typedef struct {
     char *name;
     PixelType type;
     bool perceptually_linear; // EXR's hint to lossy codecs
+    bool absent;              // it has no pixels: they are still packed, or nothing that follows needs them
     Box window;               // its part's data window
     Box data;                 // see channel_data
     // Rows may lie unaligned in the bytes that were read, so go through kernels/convert.h or memcpy.
     char *pixels;
     size_t row_bytes;
     void *storage;
-    bool absent;   // it has no pixels: they are still packed, or nothing that follows needs them
     void *samples; // of a deep part, in the order of its DeepIndex; the pixels are then their flattening
 } Channel;
 

@@ -60,10 +60,10 @@ static float radius_of(const Kernels *kernels, const Kernel *kernel) {
 }
 
 static void draw_at_node(const Kernels *kernels, const Kernel *kernel, int node, Drawing *drawing) {
-    Pupil pupil =
-        pupil_at(kernel->is_box ? &box_aperture : &kernels->tint->aperture, kernels->surfaces->scene->display,
-                 (float)(node % kernels->nodes_across * kernels->node_width),
-                 (float)(node / kernels->nodes_across * kernels->node_height), kernel->reach);
+    int x = node % kernels->nodes_across * kernels->node_width,
+        y = node / kernels->nodes_across * kernels->node_height;
+    Pupil pupil = pupil_at(kernel->is_box ? &box_aperture : &kernels->tint->aperture,
+                           kernels->surfaces->scene->display, (float)x, (float)y, kernel->reach);
     pupil_draw_kernel(&pupil, radius_of(kernels, kernel), kernel->level, drawing);
 }
 
@@ -171,7 +171,8 @@ static Kernel *kernel_new(const Kernels *kernels, int slice, Samples samples) {
     list_taps(kernel, &drawing, kernels->row_stride);
     if (kernel->varies)
         return kernel;
-    const float *table = kernel->tables[0] = table_new(kernel, &drawing);
+    float *table = table_new(kernel, &drawing);
+    kernel->tables[0] = table;
     kernel->is_balanced = true;
     for (int sector = 0; sector < SECTORS; sector++)
         kernel->is_balanced &= fabsf(table[TAP_ROWS * sector_entry(kernel, sector)] * SECTORS - 1) < 1e-6f;

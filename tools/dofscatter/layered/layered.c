@@ -210,7 +210,6 @@ static void paint_frame(const Layers *layers) {
     const Surfaces *surfaces = &layers->surfaces;
     Box frame = {0, 0, surfaces->width, surfaces->height};
     int across = divide_up(frame.width, TILE_WIDTH), count = across * divide_up(frame.height, TILE_HEIGHT);
-    int run = clamp_int(count / (32 * threads_count()), 1, 4); // neighbours share their surroundings
 #pragma omp parallel num_threads(min_int(count, threads_count()))
     {
         Painter *painter = NEW(Painter);
@@ -219,7 +218,8 @@ static void paint_frame(const Layers *layers) {
         painter->tile.surfaces = surfaces;
         painter->tile.sums = NEW_ARRAY(SumPlane, surfaces->value_count + 1);
         painter->tile.coarse = NEW_ARRAY(CoarsePlane, surfaces->value_count + 1);
-#pragma omp for schedule(dynamic, run) nowait
+        // Neighbours share their surroundings.
+#pragma omp for schedule(dynamic, clamp_int(count / (32 * threads_count()), 1, 4)) nowait
         for (int index = 0; index < count; index++)
             paint_tile(painter,
                        box_intersection(frame, (Box){index % across * TILE_WIDTH,

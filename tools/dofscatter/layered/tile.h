@@ -41,7 +41,7 @@ typedef struct {
     uint16_t taps[SECTORS][2];
 } LitBlock;
 
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): each thread has one
     // The slice, around the tile's cells, and 0 wherever it was not loaded. Likewise the coverage of all the
     // visible samples at that slice or beyond it.
     _Alignas(64) WindowPlane window[GROUP_PLANES];

@@ -19,6 +19,7 @@ typedef struct {
 } Sample;
 
 typedef struct {
+    SplatTile surface, total;
     const Surfaces *surfaces;
     Box box;
     Tint tints[3];
@@ -26,7 +27,6 @@ typedef struct {
     int values[4];    // being drawn; the last may be repeated
     Sample *samples;
     size_t count;
-    SplatTile surface, total;
     float (*results)[SPLAT_TILE_SIZE][SPLAT_TILE_SIZE]; // by value
 } Painter;
 
