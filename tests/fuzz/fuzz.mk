@@ -2,11 +2,10 @@
 INSTRUCTION_SETS := baseline
 CPPFLAGS += -DSIMD_TARGET=baseline
 
-FUZZED := $(wildcard common/base/*.c common/image/*.c) common/simd/dispatch.c \
-	$(addprefix common/kernels/,byte_planes.simd.c convert.c convert.simd.c digest.c digest.simd.c) \
-	$(addprefix common/exr/,chunks.c decode.c deep_decode.c format.c parse.c openexr.cpp tinyexr.cpp) \
-	$(wildcard common/deep/*.c) common/png/chunks.c common/png/decode.c \
-	$(wildcard common/sequence/*.c) $(addprefix common/job/,history.c marks.c record.c stream.c) \
+FUZZED := $(call sources,$(addprefix common/,base image deep exr renderers channels sequence)) common/simd/dispatch.c \
+	$(addprefix common/kernels/,byte_planes.simd.c convert.c convert.simd.c deflate.c digest.c digest.simd.c) \
+	common/png/chunks.c common/png/decode.c common/output/pipe_notice.c \
+	$(addprefix common/job/,history.c marks.c record.c stream.c) \
 	common/shading/lights.c tools/coc/keys.c tools/coc/key_cells.c tools/tonemap/transforms/cube.c \
 	common/shading/environment.c $(wildcard tools/lenstrace/scene/*.c)
 
