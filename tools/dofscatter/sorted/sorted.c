@@ -107,7 +107,8 @@ static void blend_surface(Painter *painter, const Pupil *pupil, const Sample *sa
         drawn =
             box_union(drawn, SIMD(splat)(&painter->surface, &brush, sample->x, sample->y, sample->values));
     }
-    SIMD(blend_under)(&painter->total, &painter->surface, drawn);
+    if (!box_is_empty(drawn)) // an empty box may lie past the tile
+        SIMD(blend_under)(&painter->total, &painter->surface, drawn);
 }
 
 static void paint_values(Painter *painter, int margin) {
