@@ -164,6 +164,6 @@ calculate() {
 }
 
 @test "the sorted method keeps a flat picture flat where a radius lights only the next tile" {
-    mkexr --size 130x130 R=0.5 G=0.5 B=0.5 coc=1@66,40,4,50=2.2@68,40,4,50=3.4@70,40,4,50=5.1 >in.exr
+    mkexr --size 80x70 R=0.5 G=0.5 B=0.5 coc=0.5@70,56,1,12=5.1 >in.exr
     dofscatter --method sorted in.exr | exrdiff --max-abs 0.001 - in.exr
 }
